@@ -1,0 +1,1 @@
+"""A workbench for multi-label classification."""

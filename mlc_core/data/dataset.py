@@ -1,0 +1,118 @@
+"""Documents and their labels, whatever file they came from."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+
+from mlc_core.data.reading import Reading
+from mlc_core.storable import flatten, storable
+
+
+def as_texts(texts: Iterable[str]) -> pa.LargeStringArray:
+    return pa.array(list(texts), pa.large_string())
+
+
+def as_features(matrix: Any) -> sp.csr_array:
+    """Any dense or sparse matrix in the one form that kernels take: sorted float32 CSR."""
+    features = sp.csr_array(matrix, dtype=np.float32, copy=True)
+    features.sum_duplicates()
+    features.eliminate_zeros()
+    features.indices, features.indptr = sp.safely_cast_index_arrays(features, np.int32)
+    return features
+
+
+def label_matrix(label_sets: Sequence[Iterable[str]], names: Sequence[str]) -> sp.csr_array:
+    """Boolean (rows, labels) from each row's label names."""
+    column = {name: index for index, name in enumerate(names)}
+    rows = [sorted({column[name] for name in labels}) for labels in label_sets]
+    indices = np.array([index for row in rows for index in row], np.int32)
+    indptr = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return sp.csr_array((np.ones(len(indices), bool), indices, indptr), (len(rows), len(names)))
+
+
+def fingerprint(*parts: Any) -> str:
+    """A digest of storable values, equal wherever their contents are."""
+    digest = hashlib.sha256()
+    for part in parts:
+        tree, arrays = flatten(part)
+        digest.update(repr((tree, [array.shape for array in arrays.values()])).encode())
+        for array in arrays.values():
+            digest.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+    return digest.hexdigest()[:32]
+
+
+@storable("documents")
+@dataclass(frozen=True, eq=False)
+class Documents:
+    """What a model sees: texts (no nulls), numeric features (NaN where missing), or both.
+
+    `feature_names` is None where features are only numbered.
+    """
+
+    texts: pa.LargeStringArray | None = None
+    features: sp.csr_array | None = None
+    feature_names: tuple[str, ...] | None = None
+
+    def __len__(self) -> int:
+        if self.texts is not None:
+            return len(self.texts)
+        return 0 if self.features is None else self.features.shape[0]
+
+    def take(self, rows: np.ndarray) -> "Documents":
+        return Documents(
+            None if self.texts is None else self.texts.take(rows),
+            None if self.features is None else self.features[rows],
+            self.feature_names,
+        )
+
+
+@storable("dataset")
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The training file's rows, then the test file's.
+
+    labels: boolean (rows, labels).
+    tagged: (rows,), False for "not tagged yet"; such rows are never trained on or scored.
+    in_test_file: (rows,) boolean.
+    groups: (rows,) whole numbers; a group's rows stay in one part.
+    dates: (rows,) numbers that order the rows in time; the split then holds out the latest.
+    columns: the user's own columns as text, kept for downloads.
+    notes: what reading changed or assumed, a sentence each.
+    """
+
+    name: str
+    documents: Documents
+    labels: sp.csr_array
+    label_names: tuple[str, ...]
+    tagged: np.ndarray
+    in_test_file: np.ndarray
+    groups: np.ndarray | None = None
+    dates: np.ndarray | None = None
+    columns: dict[str, pa.LargeStringArray] = field(default_factory=dict)
+    reading: Reading = field(default_factory=Reading)
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    @cached_property
+    def content_id(self) -> str:
+        """Equal for two data sets exactly when training cannot tell them apart."""
+        rows = self.tagged, self.in_test_file, self.groups, self.dates
+        return fingerprint(self.documents, self.labels, self.label_names, *rows)
+
+    @classmethod
+    def from_labels(
+        cls, name: str, documents: Documents, labels: Any, label_names: Sequence[str]
+    ) -> "Dataset":
+        """A fully tagged data set with no test file, from a (rows, labels) indicator matrix."""
+        matrix = sp.csr_array(labels, dtype=bool, copy=True)
+        matrix.eliminate_zeros()
+        everywhere = np.ones(len(documents), bool)
+        return cls(name, documents, matrix, tuple(label_names), everywhere, ~everywhere)

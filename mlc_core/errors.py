@@ -1,0 +1,5 @@
+"""Errors that users can put right."""
+
+
+class WorkbenchError(ValueError):
+    """A refusal: one sentence that names the cause, shown without a traceback."""

@@ -1,0 +1,1 @@
+"""Members, combiners, decision rules and the pipeline that joins them."""

@@ -1,0 +1,55 @@
+"""How long work tells a page or a terminal where it is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class ChartPoint:
+    """One point of a live plot. A text `x` means a bar chart."""
+
+    chart: str
+    x_title: str
+    x: float | str
+    y: float
+    log_x: bool = False
+
+
+@dataclass(frozen=True)
+class Event:
+    """`fraction` is the share of the whole job that is done."""
+
+    stage: str
+    fraction: float
+    point: ChartPoint | None = None
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One stretch of the bar. The listener may raise to stop the work."""
+
+    listener: Callable[[Event], None] | None = None
+    stage: str = "Starting"
+    start: float = 0.0
+    width: float = 1.0
+
+    def report(self, done: float, point: ChartPoint | None = None) -> None:
+        if self.listener:
+            self.listener(Event(self.stage, self.start + self.width * min(done, 1.0), point))
+
+    def named(self, stage: str) -> "Progress":
+        renamed = replace(self, stage=stage)
+        renamed.report(0)
+        return renamed
+
+    def divide(self, costs: Iterable[float]) -> list["Progress"]:
+        """Consecutive stretches, each as wide as its share of the cost."""
+        costs = list(costs)
+        unit = self.width / (sum(costs) or 1)
+        return [
+            replace(self, start=self.start + unit * sum(costs[:index]), width=unit * cost)
+            for index, cost in enumerate(costs)
+        ]
+
+
+SILENT = Progress()

@@ -1,0 +1,1 @@
+"""The store on disk, the worker and the model file."""
