@@ -1,0 +1,42 @@
+"""The home page. Start it with `mlc` or `streamlit run app.py`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from pages.ui import guard, server
+
+
+def home() -> None:
+    from mlc_core.data.sample import sample_dataset
+    from mlc_core.models.settings import preset
+    from mlc_core.runs import queue
+    from pages.ui import shell, state
+    from pages.ui.storage import storage_panel
+
+    shell.page("Home")
+    st.markdown(
+        "Train a classifier that gives each document any number of labels, from the spreadsheet "
+        "or data file that you already have. Then tune precision against recall, see where and "
+        "why it goes wrong, and take the model away to label new documents."
+    )
+    if st.button("Train on the sample", type="primary", icon=":material/play_arrow:"):
+        with shell.refusals():
+            data_id = state.set_dataset(sample_dataset())
+            state.select_run(queue.train(state.workspace(), data_id, preset()))
+            shell.go("Curves")
+    st.caption("The sample is synthetic: a few thousand short, generated documents.")
+    shell.link("Data", "Load your own data")
+    shell.link("Learn", "Learn how the methods work")
+    storage_panel()
+
+
+# Streamlit imports this file once, to find the server, and runs it as a script for each visit.
+if __name__ == "__main__":
+    home()
+else:
+    app = st.App(
+        __file__,
+        lifespan=server.lifespan,
+        middleware=[Middleware(guard.Guard)],
+        on_script_error=server.show_refusal,
+    )

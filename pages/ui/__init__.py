@@ -1,0 +1,1 @@
+"""The widgets and state that the pages share."""

@@ -1,0 +1,71 @@
+"""A queued job as it happens."""
+
+import streamlit as st
+
+from mlc_core.plots.progress import progress_charts
+from mlc_core.runs import queue
+from mlc_core.runs.jobs import Kind, Status
+from mlc_core.runs.store import Workspace
+from mlc_core.units import duration
+from pages.ui.text import plain
+
+_POLL_SECONDS = 0.3
+
+
+def follow_job(workspace: Workspace, run_id: str, kind: Kind = "train") -> Status:
+    """Show a job: its place in the queue, its bar and live plots with Cancel, or why it stopped
+    with "Start again". The whole page reruns when it ends. A job that is done shows nothing.
+    """
+    status = queue.status(workspace, run_id, kind)
+    if status.active:
+        _live(workspace, run_id, kind)
+    elif status.state not in ("none", "done"):
+        show = st.error if status.state == "failed" else st.warning
+        show(f"**{status.state.capitalize()}.** {plain(status.reason or '')}")
+        st.button(
+            "Start again",
+            key=f"again-{run_id}-{kind}",
+            on_click=queue.start,
+            args=(workspace, run_id, kind),
+        )
+    return status
+
+
+def describe(status: Status) -> str:
+    """A few words for a table, such as "Queued, place 2" or "Running, 40%"."""
+    if status.state == "queued" and status.place:
+        return f"Queued, place {status.place}"
+    if status.state == "running":
+        return f"Running, {status.fraction:.0%}"
+    return status.state.capitalize()
+
+
+def draw_charts(status: Status, key: str) -> None:
+    charts = progress_charts(status.points)
+    columns = st.columns(2)
+    for index, (title, figure) in enumerate(charts.items()):
+        columns[index % 2].plotly_chart(
+            figure, key=f"{key}-{title}", config={"displayModeBar": False}
+        )
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _live(workspace: Workspace, run_id: str, kind: Kind) -> None:
+    status = queue.status(workspace, run_id, kind)
+    if not status.active:
+        st.rerun()
+    if status.state == "queued":
+        stage, times = describe(status), "It starts when the jobs ahead of it have finished."
+    else:
+        left = "" if status.remaining is None else f", about {duration(status.remaining)} left"
+        stage, times = status.stage, f"{duration(status.elapsed)} elapsed{left}."
+    st.progress(status.fraction, plain(stage))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Cancel",
+            key=f"cancel-{run_id}-{kind}",
+            on_click=queue.cancel,
+            args=(workspace, run_id, kind),
+        )
+        st.caption(f"{times} You can leave this page or close the tab.")
+    draw_charts(status, f"live-{run_id}-{kind}")

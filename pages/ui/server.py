@@ -1,0 +1,57 @@
+"""What starts and stops with the server."""
+
+import importlib
+import logging
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+
+from mlc_core.errors import WorkbenchError
+from pages.ui.text import plain
+
+# Held while pandas loads: Plotly, in another thread, would take it half-imported.
+LOADING_PANDAS = threading.Lock()
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    logging.getLogger("streamlit.error_util").addFilter(_is_a_fault)
+    if not st.get_option("server.headless"):
+        host, port = st.get_option("browser.serverAddress"), st.get_option("server.port")
+        scheme = "https" if st.get_option("server.sslCertFile") else "http"
+        address = f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}"
+        threading.Timer(0.2, webbrowser.open, [address]).start()
+
+    from mlc_core.runs.dispatcher import DISPATCHER
+
+    DISPATCHER.start()
+    threading.Thread(target=_get_ready, daemon=True).start()
+    try:
+        yield
+    finally:
+        DISPATCHER.stop()
+
+
+def _get_ready() -> None:
+    """Load what the other pages need while the visitor reads the first."""
+    from mlc_core.runs.files import remove_abandoned
+    from mlc_core.runs.home import home_folder
+
+    remove_abandoned(home_folder())
+    with LOADING_PANDAS:
+        importlib.import_module("pandas")
+    importlib.import_module("mlc_core.models.pipeline")
+
+
+def show_refusal(error: Exception) -> bool:
+    """A WorkbenchError that no page caught is one plain sentence, not a traceback."""
+    if isinstance(error, WorkbenchError):
+        st.error(plain(error))
+    return isinstance(error, WorkbenchError)
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and isinstance(record.exc_info[1], WorkbenchError))
