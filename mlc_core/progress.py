@@ -1,5 +1,6 @@
 """How long work tells a page or a terminal where it is."""
 
+import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
@@ -50,6 +51,22 @@ class Progress:
             replace(self, start=self.start + unit * sum(costs[:index]), width=unit * cost)
             for index, cost in enumerate(costs)
         ]
+
+    def share(self, costs: Iterable[float]) -> list["Progress"]:
+        """Like `divide`, for pieces of work that run at the same time."""
+        costs = list(costs)
+        done = [0.0] * len(costs)
+        lock = threading.Lock()
+
+        def listener_for(index: int) -> Callable[[Event], None]:
+            def listen(event: Event) -> None:
+                with lock:
+                    done[index] = max(done[index], event.fraction * costs[index])
+                    replace(self, stage=event.stage).report(sum(done) / sum(costs), event.point)
+
+            return listen
+
+        return [Progress(listener_for(index), self.stage) for index in range(len(costs))]
 
 
 SILENT = Progress()

@@ -1,6 +1,7 @@
 """The one settings object that the form, the TOML file, the command line and a model share."""
 
 import tomllib
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import tomli_w
@@ -96,6 +97,12 @@ class CentroidSettings(_OnView):
     kind: Literal["centroid"] = "centroid"
 
 
+class NamesSettings(_OnView):
+    """Label names: how much of a label's own name the document contains."""
+
+    kind: Literal["names"] = "names"
+
+
 class DictionarySettings(_Section):
     """PCA, a learned dictionary and a linear classifier."""
 
@@ -182,8 +189,13 @@ class DictionarySettings(_Section):
     baseline: bool = Field(
         False,
         title="Also train the normalised baseline",
-        description="The same classifier without PCA and dictionary, for comparison.",
+        description="The same classifier without PCA and dictionary, for comparison. "
+        "It is trained when λ is searched for.",
     )
+
+    @property
+    def has_baseline(self) -> bool:
+        return self.baseline and self.penalty is None and self.classifier_input != "normalised"
 
 
 MemberSettings = Annotated[
@@ -192,9 +204,35 @@ MemberSettings = Annotated[
     | SvmSettings
     | NeighboursSettings
     | CentroidSettings
+    | NamesSettings
     | DictionarySettings,
     Field(discriminator="kind"),
 ]
+
+
+BASELINE = "normalised baseline"
+_VARIED = {"logistic": "C", "ridge": "alpha", "svm": "C", "neighbours": "k"}
+
+
+def member_names(members: Sequence[MemberSettings]) -> list[str]:
+    """One name for each score that these members give, such as "ridge α=0.8 (ngrams)"."""
+    names = []
+    for member in members:
+        if isinstance(member, DictionarySettings):
+            names += ["dictionary", BASELINE] if member.has_baseline else ["dictionary"]
+            continue
+        details = ["emphasis"] * getattr(member, "emphasis", False) + [member.view] * (
+            member.view != "words"
+        )
+        suffix = f" ({', '.join(details)})" if details else ""
+        if varied := _VARIED.get(member.kind):
+            symbol = type(member).model_fields[varied].title
+            names += [
+                f"{member.kind} {symbol}={value:g}{suffix}" for value in getattr(member, varied)
+            ]
+        else:
+            names.append(member.kind + suffix)
+    return names
 
 
 class FeatureSettings(_Section):
@@ -309,6 +347,11 @@ class Settings(_Section):
             raise ValueError("a member reads embeddings, so features.embeddings must name a model")
         if sum(member.kind == "dictionary" for member in self.members) > 1:
             raise ValueError("there can be only one dictionary member")
+        names = member_names(self.members)
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"the member {twice[0]} is there twice")
+        if names and self.combiner == "weights" and (unknown := set(self.weights) - set(names)):
+            raise ValueError(f"there is a weight for {min(unknown)}, but no such member")
         if self.weights and not any(self.weights.values()):
             raise ValueError("at least one weight must be above 0")
         return self
@@ -380,6 +423,7 @@ MEMBER_KINDS: dict[str, type[BaseModel]] = {
     "svm": SvmSettings,
     "neighbours": NeighboursSettings,
     "centroid": CentroidSettings,
+    "names": NamesSettings,
     "dictionary": DictionarySettings,
 }
 
@@ -395,7 +439,7 @@ PRESETS: dict[str, Settings] = {
     "dictionary": Settings(
         method="dictionary",
         split=SplitSettings(),
-        members=(DictionarySettings(),),
+        members=(DictionarySettings(baseline=True),),
         combiner="weights",
         decision=DecisionSettings(rule="threshold", p=0.5),
     ),

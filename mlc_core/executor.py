@@ -1,0 +1,126 @@
+"""Where independent pieces of work run: this machine's cores, or a Dask cluster."""
+
+import functools
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
+
+from mlc_core.progress import SILENT, Progress
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+_free_cores = threading.Semaphore(CORES)
+_this_thread = threading.local()
+
+
+@contextmanager
+def waiting() -> Iterator[None]:
+    """Lend this thread's core to others meanwhile, so that nested work never oversubscribes."""
+    holds_a_core = getattr(_this_thread, "holds_a_core", False)
+    if holds_a_core:
+        _this_thread.holds_a_core = False
+        _free_cores.release()
+    try:
+        yield
+    finally:
+        if holds_a_core:
+            _free_cores.acquire()
+            _this_thread.holds_a_core = True
+
+
+def in_threads(work: Callable[[T], R], items: Iterable[T], progress: Progress = SILENT) -> list[R]:
+    """`work` on every item, in order, with at most one busy thread a core however deep it nests."""
+    items = list(items)
+    if len(items) == 1:
+        result = work(items[0])
+        progress.report(1)
+        return [result]
+
+    def on_a_core(item: T) -> R:
+        with _free_cores:
+            _this_thread.holds_a_core = True
+            return work(item)
+
+    results = []
+    with waiting():
+        pool = ThreadPoolExecutor(CORES)
+        try:
+            for result in pool.map(on_a_core, items):
+                results.append(result)
+                progress.report(len(results) / len(items))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return results
+
+
+class _BlasLimit:
+    """The limit is the whole process's, so overlapping users are counted."""
+
+    def __init__(self) -> None:
+        self.lock, self.users = threading.Lock(), 0
+        self.limiter: Any = None
+
+    @functools.cached_property
+    def controller(self) -> Any:
+        import scipy.linalg  # noqa: F401  Loads SciPy's own BLAS, so that it is found too.
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController()
+
+
+_blas = _BlasLimit()
+
+
+@contextmanager
+def one_blas_thread(unless: bool = False) -> Iterator[None]:
+    """For work that is already spread over the cores by `in_threads`."""
+    if unless:
+        yield
+        return
+    with _blas.lock:
+        if not _blas.users:
+            _blas.limiter = _blas.controller.limit(limits=1, user_api="blas")
+        _blas.users += 1
+    try:
+        yield
+    finally:
+        with _blas.lock:
+            _blas.users -= 1
+            if not _blas.users:
+                _blas.limiter.restore_original_limits()
+
+
+def row_chunks(rows: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, rows)) for start in range(0, max(rows, 1), size)]
+
+
+class Executor(Protocol):
+    def map(
+        self, work: Callable[..., R], shared: tuple, tasks: Sequence[Any], progress: Progress
+    ) -> list[R]:
+        """`work(*shared, task)` for each task, in order. `shared` is the large, common part."""
+
+
+class Threads:
+    def map(
+        self, work: Callable[..., R], shared: tuple, tasks: Sequence[Any], progress: Progress
+    ) -> list[R]:
+        return in_threads(lambda task: work(*shared, task), tasks, progress)
+
+
+@contextmanager
+def open_executor(scheduler: str | None = None) -> Iterator[Executor]:
+    """This machine's cores, or the Dask cluster at the `scheduler` address."""
+    if not scheduler:
+        yield Threads()
+        return
+    from mlc_core.cluster import connect
+
+    with connect(scheduler) as cluster:
+        yield cluster

@@ -1,0 +1,175 @@
+"""One stacker for all labels: a small network that rescores each document's best candidates."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy.sparse as sp
+
+from mlc_core.executor import in_threads, row_chunks
+from mlc_core.models.stacking import CROSS_FITS, Mix
+from mlc_core.progress import SILENT, Progress
+from mlc_core.solvers.losses import to_probabilities
+from mlc_core.solvers.neighbours import largest
+from mlc_core.solvers.network import Network, fit_network
+from mlc_core.storable import storable
+
+MIN_CANDIDATES, MAX_CANDIDATES = 16, 80
+MAX_PAIRS = 600_000
+# With fewer true pairs there is nothing to learn a stacker from.
+MIN_TRUE_PAIRS = 40
+CONTEXT_LABELS = 5
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """labels and mean: (rows, candidates); inputs: (rows · candidates, inputs)."""
+
+    labels: np.ndarray
+    mean: np.ndarray
+    inputs: np.ndarray
+
+
+@storable("shared stacker")
+@dataclass(frozen=True, eq=False)
+class SharedStacker:
+    """Gives probabilities; a label outside a document's `candidates` best scores 0.
+
+    together: (labels, labels), in how many of the `rows` training rows two labels occur together.
+    """
+
+    names: tuple[str, ...]
+    candidates: int
+    together: sp.csr_array
+    rows: int
+    centre: np.ndarray
+    scale: np.ndarray
+    networks: tuple[Network, ...]
+
+    def combine(self, scores: dict[str, np.ndarray], turns: np.ndarray | None = None) -> np.ndarray:
+        """The networks' mean, or for row i only the network turns[i], which never saw it."""
+        combined = np.zeros_like(scores[self.names[0]])
+
+        def one(rows: slice) -> None:
+            pairs = self.describe({name: scores[name][rows] for name in self.names})
+            inputs, labels = (pairs.inputs - self.centre) * self.scale, pairs.labels.ravel()
+            logits = np.stack([network.forward(inputs, labels)[1] for network in self.networks])
+            if turns is None:
+                chosen = logits.mean(axis=0)
+            else:
+                chosen = logits[np.repeat(turns[rows], self.candidates), np.arange(len(labels))]
+            probabilities = to_probabilities(chosen).reshape(pairs.labels.shape)
+            np.put_along_axis(combined[rows], pairs.labels, probabilities, axis=1)
+
+        if len(combined):
+            in_threads(one, row_chunks(len(combined), 1024))
+        return combined
+
+    def describe(self, scores: dict[str, np.ndarray]) -> Pairs:
+        """What the network is told of each candidate."""
+        mean_scores = Mix.by_hand(dict.fromkeys(self.names, 1.0), self.together.shape[0]).combine(
+            scores
+        )
+        labels, mean = largest(mean_scores, self.candidates)
+        labels = np.maximum(labels, 0)
+        members = [np.take_along_axis(scores[name], labels, axis=1) for name in self.names]
+        columns: list[np.ndarray] = []
+        for member in (*members, mean):
+            logit = _logit(member)
+            columns += [member, logit, logit - logit.max(axis=1, keepdims=True)]
+        belief = np.clip(mean, 1e-4, 1)
+        counts = self.together.diagonal().astype(np.float32)
+        columns += [
+            np.log1p(counts)[labels],
+            np.log1p(np.arange(self.candidates))[None],
+            belief / belief.sum(axis=1, keepdims=True),
+            belief.sum(axis=1, keepdims=True),
+            belief[:, :1],
+            belief[:, min(1, self.candidates - 1), None],
+            np.cumsum(belief, axis=1) - belief,
+            *self._context(labels, belief, counts),
+            np.ones((1, 1)),
+        ]
+        inputs = np.stack(np.broadcast_arrays(*columns), axis=2, dtype=np.float32)
+        return Pairs(labels, mean, inputs.reshape(labels.size, -1))
+
+    def _context(
+        self, labels: np.ndarray, belief: np.ndarray, counts: np.ndarray
+    ) -> list[np.ndarray]:
+        """How well each candidate goes with the document's other leading labels."""
+        own, other = np.broadcast_arrays(labels[:, :, None], labels[:, None, :CONTEXT_LABELS])
+        both = self.together[own.ravel(), other.ravel()].reshape(own.shape).astype(np.float32)
+        weight = belief[:, None, :CONTEXT_LABELS] * (own != other)
+        by_chance = counts[own] * counts[other] / np.float32(self.rows)
+        lift = np.log((both + np.float32(0.5)) / (by_chance + np.float32(0.5))) * weight
+        follows, implies = both / (counts[other] + 1) * weight, both / (counts[own] + 1)
+        return [
+            lift.sum(axis=2),
+            lift.min(axis=2),
+            follows.sum(axis=2),
+            follows.max(axis=2),
+            (implies * weight).max(axis=2),
+        ]
+
+    def is_sound(self, labels: int) -> bool:
+        return self.together.shape == (labels, labels) and 0 < self.candidates <= labels
+
+
+def _logit(scores: np.ndarray) -> np.ndarray:
+    inside = np.clip(scores, np.float32(0), np.float32(1))
+    return np.log((inside + np.float32(1e-3)) / (np.float32(1.001) - inside))
+
+
+def fit_shared_stacker(
+    scores: dict[str, np.ndarray],
+    truth: np.ndarray,
+    training_labels: sp.csr_array,
+    seed: int = 0,
+    progress: Progress = SILENT,
+) -> tuple[SharedStacker, np.ndarray]:
+    """Learn from held-out `scores`; also returns their cross-fitted probabilities."""
+    rows, labels = truth.shape
+    typical = np.percentile(truth.sum(axis=1), 95)
+    candidates = int(min(np.clip(3 * typical, MIN_CANDIDATES, MAX_CANDIDATES), labels))
+    counted = training_labels.astype(np.int32)
+    together = (counted.T @ counted).tocsr()
+    together.sort_indices()
+    nothing = np.zeros(0, np.float32)
+    stacker = SharedStacker(
+        tuple(scores), candidates, together, counted.shape[0], nothing, nothing, ()
+    )
+
+    used = np.sort(np.random.default_rng(seed).permutation(rows)[: MAX_PAIRS // candidates])
+    described = in_threads(
+        lambda chunk: stacker.describe(
+            {name: member[used[chunk]] for name, member in scores.items()}
+        ),
+        row_chunks(len(used), 1024),
+    )
+    inputs = np.concatenate([pairs.inputs for pairs in described])
+    pair_labels = np.concatenate([pairs.labels for pairs in described])
+    mean = np.concatenate([pairs.mean for pairs in described]).ravel()
+    pair_truth = np.take_along_axis(truth[used], pair_labels, axis=1).ravel().astype(np.float32)
+    emphasis = np.maximum(np.clip(8 * mean, 0.1, 1), pair_truth)
+    centre, spread = inputs.mean(axis=0, dtype=float), inputs.std(axis=0, dtype=float)
+    centre[-1], spread[-1] = 0, 1
+    stacker = replace(
+        stacker, centre=centre.astype(np.float32), scale=(1 / (spread + 0.02)).astype(np.float32)
+    )
+    inputs -= stacker.centre
+    inputs *= stacker.scale
+
+    turns = np.arange(rows) % CROSS_FITS
+    pair_turns = np.repeat(turns[used], candidates)
+
+    def fit_without(turn: int) -> Network:
+        return fit_network(
+            inputs,
+            pair_labels.ravel(),
+            pair_truth,
+            emphasis * (pair_turns != turn),
+            labels,
+            seed + turn,
+        )
+
+    stacker = replace(stacker, networks=tuple(in_threads(fit_without, range(CROSS_FITS), progress)))
+    return stacker, stacker.combine(scores, turns)

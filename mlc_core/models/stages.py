@@ -1,0 +1,34 @@
+"""Results of a run's slow stages, by what they depend on, so that a later run can take them over."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from mlc_core.data.dataset import fingerprint
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Stages:
+    """One stage, known by the chain of inputs that leads to it.
+
+    `earlier` holds other runs' results, and `results` collects this run's.
+    """
+
+    earlier: Mapping[str, Any] = field(default_factory=dict)
+    results: dict[str, Any] = field(default_factory=dict)
+    key: str = ""
+
+    def under(self, *inputs: Any) -> "Stages":
+        plain = (part.model_dump() if isinstance(part, BaseModel) else part for part in inputs)
+        return replace(self, key=f"{self.key}/{fingerprint(*plain)[:16]}")
+
+    def get(self, compute: Callable[[], T]) -> T:
+        if self.key not in self.results:
+            known = self.key in self.earlier
+            self.results[self.key] = self.earlier[self.key] if known else compute()
+        result: T = self.results[self.key]
+        return result

@@ -1,0 +1,98 @@
+"""The largest values of each row, and with them a document's most similar training documents."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from mlc_core.compiling import exact_kernel, kernel
+from mlc_core.executor import in_threads, row_chunks
+from mlc_core.solvers.lanes import WIDTH, any_above, load
+from mlc_core.solvers.products import Csr, is_dense, parts
+
+QUERIES_A_TASK = 256
+
+
+@exact_kernel
+def _select(values: np.ndarray, floor: float, found: np.ndarray, best: np.ndarray) -> None:
+    """The largest values above `floor`, falling, the earlier first among equals; −1 for none."""
+    last = len(found) - 1
+    found[:], best[:] = -1, floor
+    for start in range(0, len(values), WIDTH):
+        if start + WIDTH <= len(values) and not any_above(load(values, start // WIDTH), best[last]):
+            continue
+        for index in range(start, min(start + WIDTH, len(values))):
+            if values[index] > best[last]:
+                slot = last
+                while slot > 0 and best[slot - 1] < values[index]:
+                    found[slot], best[slot] = found[slot - 1], best[slot - 1]
+                    slot -= 1
+                found[slot], best[slot] = index, values[index]
+
+
+@exact_kernel
+def _select_rows(matrix: np.ndarray, floor: float, found: np.ndarray, best: np.ndarray) -> None:
+    for row in range(len(matrix)):
+        _select(matrix[row], floor, found[row], best[row])
+
+
+def largest(matrix: np.ndarray, k: int, floor: float = -np.inf) -> tuple[np.ndarray, np.ndarray]:
+    """Columns and values (rows, k) of each row's largest values above `floor`; −1 for none."""
+    found, best = np.empty((len(matrix), k), np.int32), np.empty((len(matrix), k), np.float32)
+    _select_rows(np.ascontiguousarray(matrix, np.float32), floor, found, best)
+    return found, best
+
+
+@kernel
+def _search(
+    queries: Csr, first: int, index: Csr, size: int, found: np.ndarray, best: np.ndarray
+) -> None:
+    indptr, indices, data = queries
+    starts, documents, values = index
+    similarity = np.empty(size, np.float32)
+    for query in range(len(found)):
+        similarity[:] = 0
+        for entry in range(indptr[first + query], indptr[first + query + 1]):
+            feature, value = indices[entry], data[entry]
+            for posting in range(starts[feature], starts[feature + 1]):
+                similarity[documents[posting]] += value * values[posting]
+        _select(similarity, 0.0, found[query], best[query])
+
+
+def nearest(queries: sp.csr_array, index: sp.csr_array, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The k largest positive dot products of each query with `index` (features, documents).
+
+    Returns document numbers (−1 where there are fewer) and similarities, each (queries, k).
+    """
+    count, size = queries.shape[0], index.shape[1]
+    found, best = np.empty((count, k), np.int32), np.empty((count, k), np.float32)
+    dense = index.toarray() if is_dense(index) else None
+    asked, postings = parts(queries), parts(index)
+
+    def search(rows: slice) -> None:
+        if dense is None:
+            _search(asked, rows.start, postings, size, found[rows], best[rows])
+        else:
+            found[rows], best[rows] = largest(queries[rows].toarray() @ dense, k, 0.0)
+
+    in_threads(search, row_chunks(count, QUERIES_A_TASK))
+    return found, best
+
+
+@kernel
+def _vote(found: np.ndarray, best: np.ndarray, k: int, labels: Csr, votes: np.ndarray) -> None:
+    indptr, indices, _ = labels
+    for query in range(len(found)):
+        total = np.float32(0)
+        for slot in range(k):
+            total += best[query, slot]
+        for slot in range(k):
+            neighbour = found[query, slot]
+            if neighbour >= 0:
+                for entry in range(indptr[neighbour], indptr[neighbour + 1]):
+                    votes[query, indices[entry]] += best[query, slot] / total
+
+
+def vote(found: np.ndarray, best: np.ndarray, k: int, labels: sp.csr_array) -> np.ndarray:
+    """(queries, labels): the share of the first k neighbours' similarity that has each label."""
+    votes = np.zeros((len(found), labels.shape[1]), np.float32)
+    _vote(found, best, min(k, found.shape[1]), parts(labels), votes)
+    return votes

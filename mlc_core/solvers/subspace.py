@@ -1,0 +1,52 @@
+"""The leading eigenvectors of a covariance matrix that is known only through its products."""
+
+from collections.abc import Callable
+
+import numpy as np
+import scipy.linalg as la
+
+from mlc_core.progress import SILENT, Progress
+
+OVERSAMPLING = 16
+
+
+def leading_eigenvectors(
+    multiply: Callable[[np.ndarray], np.ndarray],
+    size: int,
+    k: int,
+    seed: int = 0,
+    iterations: int = 3,
+    progress: Progress = SILENT,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Falling eigenvalues (k,) and eigenvectors (size, k); fewer where the rank is lower.
+
+    Exact where k is most of `size`, or `size` is small; otherwise by randomised subspace iteration.
+    """
+    if size <= max(1.5 * k, 400):
+        values, vectors = la.eigh(multiply(np.eye(size, dtype=np.float32)), driver="evd")
+    else:
+        random = np.random.default_rng(seed)
+        basis = random.random((size, k + OVERSAMPLING), np.float32) - np.float32(0.5)
+        for iteration in range(iterations):
+            basis = _orthonormal(multiply(basis))
+            progress.report((iteration + 1) / (iterations + 2))
+        overlap = _gram(basis)
+        values, rotation = la.eigh(basis.T @ multiply(basis), overlap, check_finite=False)
+        vectors = basis @ rotation
+    keep = np.flatnonzero(values > 1e-6 * max(values[-1], 1e-20))[::-1][:k]
+    return values[keep], np.ascontiguousarray(vectors[:, keep], np.float32)
+
+
+def _gram(basis: np.ndarray) -> np.ndarray:
+    """basisᵀ basis, lifted just enough to be positive definite in float32."""
+    gram = basis.T @ basis
+    gram[np.diag_indices_from(gram)] += 1e-6 * max(np.abs(gram).sum(axis=1).max(), 1)
+    return gram
+
+
+def _orthonormal(basis: np.ndarray) -> np.ndarray:
+    """Nearly so, by Cholesky: several times as fast as a QR factorisation."""
+    basis /= np.maximum(np.sqrt(np.einsum("ij,ij->j", basis, basis)), np.float32(1e-20))
+    factor = la.cholesky(_gram(basis).T, lower=True, overwrite_a=True, check_finite=False)
+    inverse, _ = la.lapack.strtri(factor, lower=True, overwrite_c=True)
+    return la.blas.strmm(1.0, inverse, basis.T, lower=True, overwrite_b=True).T
