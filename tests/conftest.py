@@ -63,3 +63,13 @@ def open_page(home, monkeypatch):
         return app.run()
 
     return open_page
+
+
+@pytest.fixture(scope="session")
+def blend_run():
+    """The blend, trained on 400 rows of the sample."""
+    from mlc_core.data.sample import sample_dataset
+    from mlc_core.models.pipeline import train
+    from mlc_core.models.settings import preset
+
+    return train(sample_dataset(400), preset("blend"))

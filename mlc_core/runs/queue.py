@@ -29,7 +29,7 @@ def train(
     """Queue a new run and return its id. One that cannot fit in memory is refused here."""
     from mlc_core.models.estimate import refuse_if_too_large
 
-    refuse_unlisted_encoder(workspace, settings)
+    workspace.refuse_unlisted_encoder(settings)
     _refuse_if_crowded(workspace)
     refuse_if_too_large(workspace.open_dataset(data_id), settings)
     # Held so that tabs that queue at the same moment number their runs apart.
@@ -42,7 +42,7 @@ def train(
 def start(workspace: Workspace, run_id: str, kind: Kind = "train") -> None:
     """Queue a job of an existing run, unless it is under way or done."""
     workspace.refuse_if_read_only()
-    refuse_unlisted_encoder(workspace, workspace.run_info(run_id).settings)
+    workspace.refuse_unlisted_encoder(workspace.run_info(run_id).settings)
     _refuse_if_crowded(workspace)
     with DISPATCHER.lock:
         if status(workspace, run_id, kind).state not in ("queued", "running", "done"):
@@ -61,18 +61,6 @@ def status(workspace: Workspace, run_id: str, kind: Kind = "train") -> Status:
 def cancel(workspace: Workspace, run_id: str, kind: Kind = "train") -> None:
     if status(workspace, run_id, kind).active:
         DISPATCHER.cancel(Job(workspace, run_id, kind))
-
-
-def refuse_unlisted_encoder(workspace: Workspace, settings: Settings) -> None:
-    """A visitor may name no folder on the server, and no model but the listed ones."""
-    if workspace.quota is None or not settings.features.embeddings:
-        return
-    from mlc_core.features.embeddings import MODELS
-
-    if settings.features.embeddings not in MODELS.values():
-        raise WorkbenchError(
-            f"On this server, sentence embeddings must be {' or '.join(MODELS.values())}."
-        )
 
 
 def _refuse_if_crowded(workspace: Workspace) -> None:

@@ -358,6 +358,17 @@ class Workspace:
         if self.read_only:
             raise WorkbenchError("This published run is read-only; copy it to your workspace.")
 
+    def refuse_unlisted_encoder(self, settings: Settings) -> None:
+        """A visitor may name no folder on the server, and no model but the listed ones."""
+        if self.quota is None or not settings.features.embeddings:
+            return
+        from mlc_core.features.embeddings import MODELS
+
+        if settings.features.embeddings not in MODELS.values():
+            raise WorkbenchError(
+                f"On this server, sentence embeddings must be {' or '.join(MODELS.values())}."
+            )
+
     def _data_folder(self, data_id: str) -> Path:
         return self.folder / "data" / _checked_id(data_id, "data set")
 

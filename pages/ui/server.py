@@ -24,22 +24,22 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         scheme = "https" if st.get_option("server.sslCertFile") else "http"
         address = f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}"
         threading.Timer(0.2, webbrowser.open, [address]).start()
-
-    from mlc_core.runs.dispatcher import DISPATCHER
-
-    DISPATCHER.start()
     threading.Thread(target=_get_ready, daemon=True).start()
     try:
         yield
     finally:
+        from mlc_core.runs.dispatcher import DISPATCHER
+
         DISPATCHER.stop()
 
 
 def _get_ready() -> None:
-    """Load what the other pages need while the visitor reads the first."""
+    """Start the worker, and load what the other pages need while the visitor reads the first."""
+    from mlc_core.runs.dispatcher import DISPATCHER
     from mlc_core.runs.files import remove_abandoned
     from mlc_core.runs.home import home_folder
 
+    DISPATCHER.start()
     remove_abandoned(home_folder())
     with LOADING_PANDAS:
         importlib.import_module("pandas")

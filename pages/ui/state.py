@@ -10,16 +10,18 @@ drawn above them sees the change. Data sets and runs are cached and shared: neve
 import json
 import secrets
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 import streamlit as st
 
 from mlc_core.data.dataset import Dataset
 from mlc_core.models.settings import Settings, preset
+from mlc_core.runs.model_file import load_model
 from mlc_core.runs.store import RunInfo, Workspace
 from pages.ui import guard
 
 if TYPE_CHECKING:
+    from mlc_core.models.model import Model
     from mlc_core.models.point import OperatingPoint
     from mlc_core.models.run import Run
 
@@ -132,13 +134,24 @@ def forget_deleted() -> None:
         _go({"data": current_data_id() or ""})
 
 
+def open_model(upload: IO[bytes]) -> "Model":
+    """An uploaded model file, refused if it would make a served app read a path of its choice."""
+    model = load_model(upload)
+    workspace().refuse_unlisted_encoder(model.settings)
+    return model
+
+
 # The operating point
+
+
+def point_params() -> dict[str, str]:
+    """The part of the query that holds the point: its fields that differ from the run's own."""
+    return {key: value for key, value in link_params().items() if key.startswith(_POINT)}
 
 
 def current_point(run: "Run") -> "OperatingPoint":
     """The current run's point as tuned. A link whose point does not suit the run is set aside."""
-    place = link_params()
-    changes = {key.removeprefix(_POINT): place[key] for key in place if key.startswith(_POINT)}
+    changes = {key.removeprefix(_POINT): text for key, text in point_params().items()}
     if not changes:
         return run.point
     try:

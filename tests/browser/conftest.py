@@ -14,7 +14,6 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -26,8 +25,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from mlc_core.runs.store import Workspace
+from tests.waiting import PATIENCE_SECONDS, wait_until
 
-PATIENCE_SECONDS = 120
 BROWSERS = "chromium", "chromium-browser", "google-chrome", "chrome"
 
 
@@ -92,24 +91,26 @@ def start_app(repo, tmp_path_factory):
         folder = tmp_path_factory.mktemp("app")
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        command = command or ["streamlit", "run", str(repo / "app.py"), "--server.port"]
+        streamlit = [sys.executable, "-m", "streamlit", "run", str(repo / "app.py")]
+        command = command or [*streamlit, "--server.port"]
         environment |= {"MLC_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"}
         with (folder / "log").open("wb") as log:
             process = subprocess.Popen(
-                [sys.executable, "-m", *command, str(port), *options],
+                [*command, str(port), *options],
                 cwd=folder,
                 env=os.environ | environment,
                 stdout=log,
                 stderr=log,
             )
         started.append(app := App(process, port, home, folder / "log"))
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while process.poll() is None and time.monotonic() < deadline:
+
+        def answers():
+            assert process.poll() is None, app.log.read_text()
             with suppress(OSError):
-                if app.get("/_stcore/health").status == 200:
-                    return app
-            time.sleep(0.1)
-        raise AssertionError(f"The app did not start:\n{app.log.read_text()}")
+                return app.get("/_stcore/health").status == 200
+
+        wait_until(answers)
+        return app
 
     yield start
     for app in started:

@@ -1,0 +1,20 @@
+from mlc_core.plots import style
+from mlc_core.plots.progress import progress_charts
+from mlc_core.progress import ChartPoint
+
+
+def test_markup_templates_and_mathematics_are_escaped():
+    assert style.escape("<b>$x$ %{y}</b>") == "&lt;b&gt;&#36;x&#36; &#37;{y}&lt;/b&gt;"
+
+
+def test_shortened_names_stay_distinct():
+    ticks = style.tick_names([f"{'a' * 30}{n}{'z' * 30}" for n in range(3)], 12)
+    assert ticks == ["aaaaaaa…zzzz", "aaaaaaa…zzzz (2)", "aaaaaaa…zzzz (3)"]
+
+
+def test_live_points_become_sorted_lines_and_bars():
+    line = [ChartPoint("F1 by λ", "λ", x, y, True) for x, y in [(2, 0.1), (1, 0.2), (2, 0.3)]]
+    charts = progress_charts([*line, ChartPoint("F1 by member", "Member", "<ridge>", 0.5)])
+    assert (charts["F1 by λ"].data[0].x, charts["F1 by λ"].data[0].y) == ((1, 2), (0.2, 0.3))
+    assert charts["F1 by λ"].layout.xaxis.type == "log"
+    assert charts["F1 by member"].data[0].y == ("&lt;ridge&gt;",)
