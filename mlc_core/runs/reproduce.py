@@ -1,7 +1,12 @@
 """A run as a settings file, a command and a few lines of Python."""
 
+import shlex
+
+from mlc_core.data.dataset import Dataset
+from mlc_core.data.reading import flag
+from mlc_core.data.sample import SAMPLE_NAME
 from mlc_core.errors import WorkbenchError
-from mlc_core.models.settings import Settings
+from mlc_core.models.settings import Settings, preset
 
 SETTINGS_FILE = "settings.toml"
 MODEL_FILE = "model.mlc"
@@ -17,9 +22,9 @@ def settings_from_bytes(data: bytes, method: str | None = None) -> Settings:
 
 def command(dataset: Dataset, settings: Settings) -> str:
     """Trains on the file that the data set was read from, with the same corrections."""
-    words = ["--sample" if _is_sample(dataset) else dataset.name]
-    if words[0].startswith("-") and not _is_sample(dataset):
-        words = [f"./{dataset.name}"]
+    if _is_sample(dataset):
+        return _train_command(["--sample"], settings)
+    words = [f"./{dataset.name}" if dataset.name.startswith("-") else dataset.name]
     if dataset.in_test_file.any():
         words += ["--test", TEST_FILE]
     for option, value in dataset.reading.corrections().items():

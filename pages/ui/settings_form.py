@@ -18,14 +18,6 @@ METHODS = {
     "blend": ("Blend", "D'yakonov's ten members, as published."),
     "dictionary": ("Dictionary", "Kiros et al.'s PCA and dictionary, as published."),
 }
-MEMBER_NAMES = {
-    "logistic": "L1 logistic regression",
-    "ridge": "Ridge regression",
-    "svm": "Linear SVM",
-    "neighbours": "Nearest neighbours",
-    "centroid": "Nearest centroid",
-    "dictionary": "Dictionary",
-}
 _COMMON_DICTIONARY_FIELDS = "k", "d", "q", "penalty", "epsilon"
 _OTHER_ENCODER = "Another model, or a folder"
 
@@ -145,8 +137,8 @@ def _members(draft: Settings, key: str) -> list[dict[str, Any]]:
         names = [name for name in type(member).model_fields if name != "kind"]
         with st.container(border=True, gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
-                about = (member.__doc__ or "").split(": ")[-1]
-                st.markdown(f"**{MEMBER_NAMES[member.kind]}**: {about}", width="stretch")
+                title, about = _about(member.kind)
+                st.markdown(f"**{title}**{about}", width="stretch")
                 if len(draft.members) > 1 or draft.method == "auto":
                     rest = [other for at, other in enumerate(draft.members) if at != index]
                     st.button(
@@ -166,18 +158,33 @@ def _members(draft: Settings, key: str) -> list[dict[str, Any]]:
     return edited
 
 
+def _about(kind: str) -> tuple[str, str]:
+    """A member's name, and the rest of the sentence that describes it."""
+    sentence = MEMBER_KINDS[kind].__doc__ or kind
+    title = sentence.partition(":")[0]
+    return title, sentence.removeprefix(title)
+
+
 def _add_member(key: str, dataset: Dataset) -> None:
     def add() -> None:
         from mlc_core.models.auto import resolve
 
-        member = MEMBER_KINDS[st.session_state[f"{key}.add"]]()
-        _set_members([*resolve(dataset, state.draft_settings()).members, member])
+        kind = st.session_state[f"{key}.add"]
+        members = resolve(dataset, state.draft_settings()).members
+        # A second member of one kind is of use only on other features.
+        taken = {getattr(member, "view", None) for member in members if member.kind == kind}
+        view = {"view": "ngrams"} if "words" in taken else {}
+        _set_members([*members, MEMBER_KINDS[kind](**view)])
 
     st.selectbox(
         "Add a member",
-        MEMBER_KINDS,
+        [
+            kind
+            for kind in MEMBER_KINDS
+            if kind != "dictionary" or not state.draft_settings().dictionary
+        ],
         index=None,
-        format_func=MEMBER_NAMES.__getitem__,
+        format_func=lambda kind: _about(kind)[0],
         help="Members are the models whose scores are combined.",
         key=f"{key}.add",
         on_change=add,
