@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -100,6 +100,18 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.documents)
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        return replace(
+            self,
+            documents=self.documents.take(rows),
+            labels=self.labels[rows],
+            tagged=self.tagged[rows],
+            in_test_file=self.in_test_file[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            dates=None if self.dates is None else self.dates[rows],
+            columns={name: cells.take(rows) for name, cells in self.columns.items()},
+        )
 
     @cached_property
     def content_id(self) -> str:

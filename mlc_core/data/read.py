@@ -1,62 +1,164 @@
-"""Files to data sets."""
+"""Files to data sets: the one reader behind the Data page, the command line and Python."""
 
-import re
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
 
-from mlc_core.data.dataset import Dataset, Documents, as_features, as_texts, label_matrix
+from mlc_core.data import label_files
+from mlc_core.data.chunks import tables_in_turn
+from mlc_core.data.dataset import Dataset, Documents, as_texts
+from mlc_core.data.formats import read_later_table, read_table
+from mlc_core.data.formats.columnar import frame_table
+from mlc_core.data.guess_documents import guess_roles
+from mlc_core.data.labels import Labels
+from mlc_core.data.later_file import read_later
+from mlc_core.data.profile import profile
+from mlc_core.data.reading import Question, Reading
+from mlc_core.data.sources import File, Source, Upload, open_source
+from mlc_core.data.table import Request, Table
+from mlc_core.data.training_file import read_training, settled_by, training_documents
+from mlc_core.data.wording import counted
+from mlc_core.errors import WorkbenchError
 
-
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    data: bytes
-
-
-def _read(path: Path):
-    if path.suffix == ".csv":
-        import pandas as pd
-
-        frame = pd.read_csv(path, dtype=str, keep_default_na=False)
-        return list(frame["text"]), [[x for x in c.split(";") if x] for c in frame["labels"]]
-    if path.suffix == ".arff":
-        import arff
-
-        xml = next(path.parent.glob("*.xml")).read_text()
-        names = set(re.findall(r'name="([^"]*)"', xml))
-        loaded = arff.loads(path.read_text())
-        columns = np.array([name for name, _ in loaded["attributes"]])
-        values, is_label = np.array(loaded["data"], np.float32), np.isin(columns, list(names))
-        return list(values[:, ~is_label]), [
-            columns[is_label][r > 0].tolist() for r in values[:, is_label]
-        ]
-    lines = path.read_text().splitlines()
-    pattern = re.compile(r"__label__(\S+)")
-    return [pattern.sub("", x).strip() for x in lines], [pattern.findall(x) for x in lines]
+__all__ = ["Source", "Upload", "read_chunks", "read_dataset", "read_frame", "read_like"]
 
 
 def read_dataset(
-    source,
+    source: Source,
     *,
-    labels=None,
-    test=None,
-    test_labels=None,
-    label_names=None,
-    unlabelled=None,
-    reading=None,
+    labels: Source | None = None,
+    test: Source | None = None,
+    test_labels: Source | None = None,
+    label_names: Source | None = None,
+    unlabelled: Source | None = None,
+    reading: Reading | None = None,
 ) -> Dataset:
-    rows, sets = _read(Path(source))
-    count = len(rows)
-    if test:
-        more, more_sets = _read(Path(test))
-        rows, sets = rows + more, sets + more_sets
-    names = sorted({name for tags in sets for name in tags})
-    documents = (
-        Documents(as_texts(rows))
-        if isinstance(rows[0], str)
-        else Documents(None, as_features(np.array(rows)))
+    """A training file, with the rows of `test` and then of `unlabelled` after its own.
+
+    labels: a file of labels, a Mulan XML file or a file of names, told apart by content.
+    reading: the user's corrections; what is unset is guessed.
+    """
+    choices = reading or Reading()
+    if choices.columns:
+        choices = Reading(**choices.corrections())
+    if test_labels is not None and test is None:
+        raise WorkbenchError("Test labels were given without a test file, so add one with --test.")
+    file, companion = open_source(source, choices.archive_member), _opened(labels)
+    apart = companion is not None and not label_files.is_xml(companion)
+    table = read_table(file, Request(file.name, file.suffix, choices, labels_apart=apart))
+    try:
+        dataset = read_training(file, table, choices, companion, _opened(label_names))
+    except Question as question:
+        question.reading = Reading(**table.found, columns=table.names)
+        raise
+    if test is not None:
+        later = read_like(test, dataset.reading, dataset.label_names, labels=test_labels)
+        if not later.tagged.any():
+            if not dataset.reading.label_columns and test_labels is None:
+                raise WorkbenchError(
+                    f"{later.name} has no labels, so give them with --test-labels."
+                )
+            note = f"{later.name} has no labels, so its rows are predicted but not scored."
+            later = replace(later, notes=(*later.notes, note))
+        dataset = _appended(dataset, later, in_test_file=True)
+    if unlabelled is not None:
+        extra = read_like(unlabelled, dataset.reading, dataset.label_names, need_labels=False)
+        note = f"Added {counted(len(extra), 'document')} from {extra.name} as not tagged yet."
+        extra = replace(
+            extra,
+            labels=sp.csr_array((len(extra), len(dataset.label_names)), dtype=bool),
+            label_names=dataset.label_names,
+            tagged=np.zeros(len(extra), bool),
+            notes=(note,),
+        )
+        dataset = _appended(dataset, extra, in_test_file=False)
+    return dataset
+
+
+def read_like(
+    source: Source,
+    reading: Reading,
+    label_names: Sequence[str],
+    *,
+    labels: Source | None = None,
+    need_labels: bool = False,
+) -> Dataset:
+    """A file to predict or score, lined up with the training file that `reading` describes.
+
+    Its label columns are `label_names`, then any new ones. Rows without labels are untagged.
+    """
+    file = open_source(source, prefer="test")
+    table = read_later_table(file, Request(file.name, file.suffix, Reading(), reading))
+    return read_later(table, reading, label_names, _opened(labels), need_labels)
+
+
+def read_chunks(
+    source: Source, reading: Reading, label_names: Sequence[str], rows: int = 20_000
+) -> Iterator[Dataset]:
+    """As `read_like`, `rows` documents at a time; a large line-based file is never held whole."""
+    file = open_source(source, prefer="test")
+    for table in tables_in_turn(file, Request(file.name, file.suffix, Reading(), reading)):
+        dataset = read_later(table, reading, label_names)
+        for start in range(0, len(dataset), rows):
+            chunk = dataset.take(np.arange(start, min(start + rows, len(dataset))))
+            yield replace(chunk, notes=() if start else chunk.notes)
+
+
+def read_frame(frame: Any, reading: Reading | None = None) -> tuple[Documents, Reading]:
+    """A pandas frame of documents without labels.
+
+    Given the reading that an earlier call returned, the frame is lined up with that call's.
+    """
+    table = frame_table(frame)
+    if reading is not None and reading.columns:
+        return read_later(table, reading.but(label_columns=()), ()).documents, reading
+    settled = settled_by(table, reading or Reading())
+    roles = guess_roles(
+        table, profile(table), settled, Labels.absent(len(table)), [], every_column=True
     )
-    dataset = Dataset.from_labels(Path(source).name, documents, label_matrix(sets, names), names)
-    return replace(dataset, in_test_file=np.arange(len(rows)) >= count)
+    return training_documents(table, roles, [])
+
+
+def _opened(source: Source | None) -> File | None:
+    return None if source is None else open_source(source, prefer="label")
+
+
+def _appended(first: Dataset, second: Dataset, in_test_file: bool) -> Dataset:
+    """`second` is lined up with `first`, and may have further labels."""
+    above, below = first.documents, second.documents
+    widened = first.labels.copy()
+    widened.resize((len(first), len(second.label_names)))
+    theirs = Table(second.name, second.columns, np.arange(len(second)))
+
+    def cells_below(name: str) -> pa.LargeStringArray:
+        if found := theirs.find(name):
+            return second.columns[found]
+        is_text = (first.reading.text_columns or ())[:1] == (name,)
+        return below.texts if is_text else as_texts([""] * len(second))
+
+    new_rows = np.arange(len(second)) + 1
+    return replace(
+        first,
+        documents=replace(
+            above,
+            texts=None if above.texts is None else pa.concat_arrays([above.texts, below.texts]),
+            features=None
+            if above.features is None
+            else sp.vstack([above.features, below.features], format="csr"),
+        ),
+        labels=sp.vstack([widened, second.labels], format="csr"),
+        label_names=second.label_names,
+        tagged=np.r_[first.tagged, second.tagged],
+        in_test_file=np.r_[first.in_test_file, np.full(len(second), in_test_file)],
+        groups=None if first.groups is None else np.r_[first.groups, first.groups.max() + new_rows],
+        dates=None if first.dates is None else np.r_[first.dates, first.dates.max() + new_rows],
+        columns={
+            name: pa.concat_arrays([cells, cells_below(name)])
+            for name, cells in first.columns.items()
+        },
+        notes=first.notes + second.notes,
+    )

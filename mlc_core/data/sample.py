@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from mlc_core.data.dataset import Dataset, Documents, as_texts, label_matrix
+from mlc_core.data.export import label_cells, label_lists
 from mlc_core.data.reading import Reading
 from mlc_core.data.sample_phrases import CLOSINGS, OPENINGS, SLOTS, SMALL_TALK, TOPICS
 
@@ -28,8 +29,16 @@ def sample_dataset(rows: int = 3000, seed: int = 0) -> Dataset:
     labels = label_matrix([tags for _, tags in messages], names)
     return replace(
         Dataset.from_labels(SAMPLE_NAME, Documents(texts), labels, names),
-        columns={"message": texts},
-        reading=Reading(),
+        columns={
+            "message": texts,
+            "labels": as_texts(label_cells(label_lists(labels, names), names)),
+        },
+        reading=Reading(
+            columns=("message", "labels"),
+            text_columns=("message",),
+            label_columns=("labels",),
+            label_layout="names",
+        ),
         notes=("These messages and their labels are synthetic: a program wrote them.",),
     )
 

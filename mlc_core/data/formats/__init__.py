@@ -1,0 +1,139 @@
+"""One reader a format. Each turns a file's bytes into a Table."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from mlc_core.data import limits
+from mlc_core.data.formats import arff, columnar, delimited, excel, libsvm, lines, records
+from mlc_core.data.reading import Reading
+from mlc_core.data.sources import File, as_utf8, detect_encoding
+from mlc_core.data.table import NoRows, Request, Table, name_key
+from mlc_core.data.vocabulary import is_column_name
+from mlc_core.data.wording import listed, quoted
+from mlc_core.errors import WorkbenchError
+
+READERS: dict[str, Callable[[bytes, Request], Table]] = {
+    "csv": delimited.read_delimited,
+    "excel": excel.read_excel,
+    "parquet": columnar.read_parquet,
+    "json": records.read_json,
+    "arff": arff.read_arff,
+    "libsvm": libsvm.read_libsvm,
+    "fasttext": lines.read_fasttext,
+    "siam": lines.read_siam,
+    "lines": lines.read_lines,
+}
+_SIGNATURES = {b"PK\3\4": "excel", b"\xd0\xcf\x11\xe0": "excel", b"PAR1": "parquet"}
+_OF_THE_FILE = "file_format", "separator", "sheet", "header_row"
+_TABLE_SUFFIXES = ".csv", ".tsv", ".tab", ".psv"
+
+
+def read_table(file: File, request: Request) -> Table:
+    kind = request.choices.file_format or binary_format(file)
+    if kind in _SIGNATURES.values():
+        table = READERS[kind](file.read(), request)
+    else:
+        data, encoding = read_text(file, request)
+        kind = kind or text_format(data, request)
+        table = READERS[kind](data, request)
+        table.found["encoding"] = encoding
+    table.found.update(file_format=kind, archive_member=file.member, archive_members=file.members)
+    if others := [member for member in file.members if member != file.member]:
+        table.notes.append(f"Read {quoted(file.name)} from the archive, and not {listed(others)}.")
+    return table
+
+
+def read_later_table(file: File, request: Request) -> Table:
+    """A later file may be saved another way, so corrections carry over only where they fit it."""
+    assert request.training is not None
+    names = request.training.columns
+    carried = {k: value for k, value in request.training.corrections().items() if k in _OF_THE_FILE}
+    if carried:
+        with suppress(WorkbenchError):
+            table = read_table(file, replace(request, choices=Reading(**carried)))
+            if sum(bool(table.find(name)) for name in names) >= min(len(names), 2):
+                return table
+    return read_table(file, request)
+
+
+def binary_format(file: File) -> str | None:
+    return _SIGNATURES.get(file.head[:4])
+
+
+def encoding_for(file: File, request: Request) -> str:
+    if request.choices.encoding:
+        return request.choices.encoding
+    own, trained = detect_encoding(file), request.training and request.training.encoding
+    # A short file says little about which one-byte encoding it has; its training file says more.
+    return trained if trained and "utf" not in own + trained.lower() else own
+
+
+def read_text(file: File, request: Request) -> tuple[bytes, str]:
+    """The file as tidy UTF-8, and the encoding that it had."""
+    raw = file.read()
+    encoding = encoding_for(file if not file.packed else file.holding(raw), request)
+    controls = len(re.findall(rb"[\0-\x08\x0e-\x1a]", raw[:4096]))
+    if raw.startswith(b"%PDF") or (controls > 4 + len(raw[:4096]) / 50 and not _is_wide(encoding)):
+        raise WorkbenchError(
+            f"{file.name} is not text or a table, so save the data as CSV, Excel, Parquet or JSON."
+        )
+    data = as_utf8(file, raw, encoding)
+    if len(data) > limits.MAX_ROWS:
+        limits.check_limit(file.name, data.count(b"\n"), limits.MAX_ROWS, "lines")
+    if not data or data.isspace():
+        raise NoRows(file.name)
+    return data, encoding
+
+
+def _is_wide(encoding: str) -> bool:
+    return "16" in encoding or "32" in encoding
+
+
+def text_format(data: bytes, request: Request) -> str:
+    """By content: the field's files are named .txt or .csv whatever they hold."""
+    top = data[: 1 << 18].decode(errors="ignore")
+    first = [line for line in top.split("\n", 200)[:200] if line.strip()] or [""]
+    code = next((line.strip() for line in first if not line.lstrip().startswith("%")), "")
+    if re.match(r"@(relation|attribute)\b", code, re.IGNORECASE) or request.suffix == ".arff":
+        return "arff"
+    if re.match(r"<(\?xml|!doctype|html|labels)", code, re.IGNORECASE):
+        raise WorkbenchError(
+            f"{request.name} is XML or a web page, not data; a Mulan XML file goes with --labels."
+        )
+    json_start = re.match(r'\s*(\{\s*["}]|\[\s*[\[{"\]])', top)
+    if request.suffix in (".json", ".jsonl", ".ndjson") or (json_start and not _has_tabs(first)):
+        return "json"
+    heading = re.split(r"[,;\t|]", first[0])
+    titled = len(heading) > 1 and sum(is_column_name(cell.strip('"')) for cell in heading[:99]) > 1
+    labelled = sum(bool(lines.FASTTEXT_LABEL.search(line)) for line in first)
+    if labelled and (not titled or "__label__" in first[0]):
+        return "fasttext"
+    if libsvm.looks_like_libsvm(first[:30]) or request.suffix in (".svm", ".libsvm"):
+        return "libsvm"
+    if sum(bool(re.match(lines.SIAM_LINE, line)) for line in first) > 0.8 * len(first):
+        return "siam"
+    return "lines" if not titled and _is_plain_text(first, heading, request) else "csv"
+
+
+def _has_tabs(first: list[str]) -> bool:
+    return all("\t" in line.strip() for line in first)
+
+
+def _is_plain_text(first: list[str], heading: list[str], request: Request) -> bool:
+    """Only where labels are not needed from this file can a comma be a mere comma."""
+    training = request.training
+    if not (training.text_columns if training else request.labels_apart):
+        return False
+    known = {name_key(name) for name in training.columns} if training else set()
+    names = [cell.strip('" ') for line in first[:10] for cell in re.split(r"[,;\t|]", line)]
+    if request.suffix in _TABLE_SUFFIXES or request.choices.separator or _has_tabs(first):
+        return False
+    if (
+        len(known.intersection(map(name_key, names))) > 1
+        or name_key(heading[0].strip('"')) in known
+    ):
+        return False
+    tight = sum(bool(re.search(r"[,;|]\S", line)) for line in first) > 0.8 * len(first)
+    return not tight and any(re.search(r"[^\W\d_]{2}", line) for line in first)

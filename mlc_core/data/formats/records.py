@@ -1,0 +1,152 @@
+"""JSON and JSON Lines, and the cells that Python values become."""
+
+import datetime
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from mlc_core.data import limits
+from mlc_core.data.dataset import as_texts
+from mlc_core.data.table import NoRows, Request, Table, make_table
+from mlc_core.errors import WorkbenchError
+
+# Numbers stay as they were written, so that a label 1.10 is not 1.1.
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
+_GAP = re.compile(r"[\s,]*")
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if value is None or value != value:
+        return ""
+    if isinstance(value, list | tuple | set | dict):
+        items = sorted(value, key=str) if isinstance(value, set) else value
+        return json.dumps(items, ensure_ascii=False, default=str)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def text_column(values: Sequence[Any]) -> pa.LargeStringArray:
+    texts = [cell_text(value) for value in values]
+    try:
+        return as_texts(texts)
+    except UnicodeEncodeError:
+        # JSON can hold half an emoji, where a text was cut short.
+        return as_texts(text.encode(errors="replace").decode() for text in texts)
+
+
+def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
+    """Each top-level value and its line: one for JSON, many for JSON Lines."""
+    at, line, counted_to = 0, 1, 0
+    too_deep = f"the nesting is past the limit of {limits.MAX_JSON_DEPTH} levels, so flatten it"
+    while (at := _GAP.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        line, counted_to = line + text.count("\n", counted_to, at), at
+        try:
+            value, end = _DECODER.raw_decode(text, at)
+        except RecursionError:
+            raise WorkbenchError(f"{name}, line {line}: {too_deep}.") from None
+        except json.JSONDecodeError as error:
+            # A record of JSON Lines that is cut short only fails on the line after it.
+            blamed = line if text.startswith('{"', at) or line > 1 else error.lineno
+            raise WorkbenchError(
+                f"{name}, line {blamed}: this is not valid JSON ({error.msg.lower()}), "
+                "so correct it."
+            ) from None
+        brackets = text.count("[", at, end) + text.count("{", at, end)
+        if brackets > limits.MAX_JSON_DEPTH and _is_too_deep(value):
+            raise WorkbenchError(f"{name}, line {line}: {too_deep}.")
+        yield line, value
+        at = end
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.MAX_JSON_DEPTH):
+        inner = (node.values() if isinstance(node, dict) else node for node in level)
+        level = [item for items in inner for item in items if isinstance(item, list | dict)]
+    return bool(level)
+
+
+def read_json(data: bytes, request: Request) -> Table:
+    name = request.name
+    numbered = list(json_values(data.decode(), name))
+    lines, records, unit = [line for line, _ in numbered], [value for _, value in numbered], "line"
+    if len(records) == 1 and not request.partial and request.suffix not in (".jsonl", ".ndjson"):
+        records, unit = _records_in(records[0]), "record"
+        lines = list(range(1, len(records) + 1))
+    if not records:
+        raise NoRows(name)
+    if all(isinstance(record, list) for record in records):
+        rows = [dict(enumerate(record)) for record in records]
+        cells = [text_column(values) for values in _columns(rows, name).values()]
+        return make_table(name, None, cells, np.array(lines), unit)
+    if not any(isinstance(record, dict | list) for record in records):
+        records = [{"text": record} for record in records]
+    for line, record in zip(lines, records, strict=True):
+        if not isinstance(record, dict):
+            raise WorkbenchError(
+                f"{name}, {unit} {line}: this is not a JSON object, so correct it."
+            )
+    return table_of_values(name, _columns(records, name), np.array(lines), unit)
+
+
+def _columns(records: Sequence[dict], name: str) -> dict[Any, list]:
+    keys = dict.fromkeys(key for record in records for key in record)
+    limits.check_limit(name, len(keys) * len(records), limits.MAX_CELLS, "cells")
+    return {key: [record.get(key) for record in records] for key in keys}
+
+
+def table_of_values(name: str, columns: dict[str, Any], lines: np.ndarray, unit: str) -> Table:
+    """Columns are lists of values, or finished text. Objects that share their keys are opened."""
+    header, cells = [], []
+    pending = [((key,), values) for key, values in columns.items()][::-1]
+    while pending:
+        path, values = pending.pop()
+        first = values[0] if isinstance(values, list) and values else None
+        if isinstance(first, dict) and first and all(_same_keys(first, other) for other in values):
+            pending += [((*path, key), inner) for key, inner in _columns(values, name).items()][
+                ::-1
+            ]
+            continue
+        taken = len(path) > 1 and (path[-1] in columns or path[-1] in header)
+        header.append(".".join(path) if taken else path[-1])
+        cells.append(text_column(values) if isinstance(values, list) else values)
+    return make_table(name, header, cells, lines, unit, keep_empty_rows=True)
+
+
+def _same_keys(first: dict, other: Any) -> bool:
+    return isinstance(other, dict) and other.keys() == first.keys()
+
+
+def _records_in(value: Any) -> list:
+    """The records of a JSON document, in any of the shapes that tools and pandas write."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    parts = list(value.values())
+    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+        names = [cell_text(name) for name in value["columns"]]
+        return [
+            dict(zip(names, row, strict=False)) for row in value["data"] if isinstance(row, list)
+        ]
+    even = all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
+    if even and len(parts) > 1 and not all(isinstance(item, dict) for p in parts for item in p[:1]):
+        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
+    lists = [part for part in parts if isinstance(part, list) and part]
+    if wrapped := [part for part in lists if isinstance(part[0], dict) or len(parts) == 1]:
+        return [record for part in wrapped for record in part]
+    if parts and all(isinstance(part, dict) for part in parts):
+        by_row = all(key.isdigit() for key in value) or len(value) > len(parts[0])
+        if by_row and not all(key.isdigit() for key in parts[0]):
+            return [{"id": key, **part} for key, part in value.items()]
+        return [{name: part.get(row) for name, part in value.items()} for row in parts[0]]
+    return [value]

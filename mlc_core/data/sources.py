@@ -1,0 +1,215 @@
+"""Paths and uploads, packed or not, as bytes and as text."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import dropwhile, islice
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import chardet
+
+from mlc_core.data import limits
+from mlc_core.data.reading import Question
+from mlc_core.data.wording import listed, quoted
+from mlc_core.errors import WorkbenchError
+
+_BLOCK = 1 << 20
+_UNPACKERS: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d(1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+DAMAGE = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError
+_CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.|readme|licen[cs]e)|/$", re.IGNORECASE)
+_CODE_FENCE = re.compile(rb"```\w*\n(.*\n)```\s*", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that arrived as bytes. Its name is only shown, never opened."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+
+Source = Path | str | Upload
+
+
+@dataclass(frozen=True)
+class File:
+    """One unpacked file. `neighbours` are the XML files that lie beside it."""
+
+    name: str
+    open: Callable[[], Any]
+    size: int
+    limit: int = limits.MAX_FILE_BYTES
+    packed: bool = False
+    neighbours: Callable[[], list["File"]] = list
+    member: str | None = None
+    members: tuple[str, ...] = ()
+
+    @property
+    def suffix(self) -> str:
+        name = re.sub(r"\.(gz|gzip|bz2|xz|zip)$", "", self.name.lower())
+        return PurePosixPath(name).suffix
+
+    def blocks(self, size: int = _BLOCK) -> Iterator[bytes]:
+        total = 0
+        try:
+            with self.open() as stream:
+                while block := stream.read(size):
+                    total += len(block)
+                    if self.packed and total > self.limit:
+                        raise self.too_large()
+                    yield block
+        except DAMAGE as error:
+            raise self.damaged() from error
+
+    def damaged(self) -> WorkbenchError:
+        cause = "is damaged, cut short or locked" if self.packed else "cannot be opened"
+        return WorkbenchError(f"{self.name} {cause}, so save or copy it again.")
+
+    def holding(self, data: bytes) -> "File":
+        return replace(self, open=partial(io.BytesIO, data), size=len(data), packed=False)
+
+    def too_large(self) -> WorkbenchError:
+        verb, remedy = ("unpacks to", "unpack it yourself or ") if self.packed else ("is", "")
+        return WorkbenchError(
+            f"{self.name} {verb} more than the limit of {self.limit // limits.MEGABYTE:,} MB, "
+            f"so {remedy}use a part of it."
+        )
+
+    @cached_property
+    def head(self) -> bytes:
+        return next(self.blocks(1 << 12), b"")
+
+    def read(self) -> bytes:
+        if not self.packed:
+            if self.size > self.limit:
+                raise self.too_large()
+            return b"".join(self.blocks(self.size + _BLOCK))
+        kept = list(islice(blocks := self.blocks(), limits.ALWAYS_UNPACKED // _BLOCK))
+        # The rest is measured before it is kept, so that a bomb is refused in little memory.
+        return b"".join(self.blocks() if sum(map(len, blocks)) else kept)
+
+
+def open_source(source: Source, member: str | None = None, prefer: str = "train") -> File:
+    """The file itself or the one inside it; of several, `member` or the one named `prefer`."""
+    file = _uploaded(source) if isinstance(source, Upload) else _on_disk(Path(source))
+    limit = limits.unpacked_limit(file.size)
+    for _ in range(3):
+        unpack = next(
+            (how for magic, how in _UNPACKERS.items() if re.match(magic, file.head)), None
+        )
+        if unpack:
+            file = replace(file, open=partial(_through, unpack, file), limit=limit, packed=True)
+        elif file.head.startswith(b"PK") and file.head[2:4] in (b"\3\4", b"\5\6"):
+            inside = archive_files(file, limit)
+            if "[Content_Types].xml" in inside or "content.xml" in inside:
+                break
+            file = _member(file, inside, member, prefer)
+        else:
+            break
+    return file
+
+
+def archive_files(file: File, limit: int) -> dict[str, File]:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(file.read()))
+    except (*DAMAGE, UnicodeDecodeError) as error:
+        raise WorkbenchError(f"{file.name} is damaged or cut short, so save it again.") from error
+    entries = archive.infolist()
+    if sum(entry.file_size for entry in entries) > limit:
+        raise replace(file, limit=limit, packed=True).too_large()
+    return {
+        entry.filename: File(file.name, partial(archive.open, entry), file.size, limit, True)
+        for entry in entries
+    }
+
+
+def _through(unpack: Callable[..., Any], file: File) -> Any:
+    return unpack(io.BytesIO(file.read()))
+
+
+def _uploaded(upload: Upload) -> File:
+    return File(upload.name, partial(io.BytesIO, upload.data), len(upload.data))
+
+
+def _on_disk(path: Path) -> File:
+    if not path.is_file():
+        cause = "is a folder, so name a file in it" if path.is_dir() else "does not exist"
+        raise WorkbenchError(f"{path} {cause}.")
+
+    def neighbours() -> list[File]:
+        return [
+            _on_disk(xml) for xml in sorted(path.parent.glob("*.[xX][mM][lL]")) if xml.is_file()
+        ]
+
+    return File(path.name, partial(path.open, "rb"), path.stat().st_size, neighbours=neighbours)
+
+
+def _member(archive: File, inside: dict[str, File], member: str | None, prefer: str) -> File:
+    inside = {
+        name: replace(file, name=PurePosixPath(name).name)
+        for name, file in inside.items()
+        if not _CLUTTER.search(name)
+    }
+    xml = [file for file in inside.values() if file.suffix == ".xml"]
+    names = [name for name, file in inside.items() if file.suffix != ".xml"] or list(inside)
+    if not names:
+        raise WorkbenchError(f"{archive.name} is an empty archive, so choose another file.")
+    likely = [name for name in names if name == member or (not member and prefer in name.lower())]
+    if len(likely := likely or ([] if member else names)) != 1:
+        raise Question(
+            f"{archive.name} holds {listed(names)}, so choose one with {{option}}.",
+            "archive_member",
+            archive_members=tuple(names),
+        )
+    return replace(
+        inside[likely[0]], neighbours=lambda: xml, member=likely[0], members=tuple(names)
+    )
+
+
+def detect_encoding(file: File) -> str:
+    # Leading ASCII says nothing about the encoding, however long it is.
+    telling = b"".join(islice(dropwhile(bytes.isascii, file.blocks(1 << 15)), 3))
+    found = chardet.detect(telling or file.head, prefer_superset=True)["encoding"]
+    return codecs.lookup(found).name if found and (telling or "16" in found) else "utf-8"
+
+
+def undecodable(file: File, encoding: str, line: int) -> Question:
+    return Question(
+        f"{file.name}, line {line}: this is not {encoding} text, so save the file as UTF-8 or "
+        "name its encoding with {option}.",
+        "encoding",
+    )
+
+
+def as_utf8(file: File, data: bytes, encoding: str) -> bytes:
+    """UTF-8 with no byte-order mark, and a line feed for each line end."""
+    try:
+        if not (encoding == "utf-8" and data.isascii()):
+            text = data.decode(encoding)
+            data = data if encoding == "utf-8" else text.encode()
+    except LookupError as error:
+        raise Question(
+            f"{quoted(encoding)} is not an encoding, so give {{option}} a name such as utf-8.",
+            "encoding",
+        ) from error
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise undecodable(file, encoding, line) from error
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    fenced = _CODE_FENCE.fullmatch(data)
+    return b"\n" + fenced[1] if fenced else data

@@ -1,0 +1,207 @@
+"""What a format's reader hands over: cells, before any column has a role."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from mlc_core.data import limits
+from mlc_core.data.dataset import as_texts
+from mlc_core.data.reading import Question, Reading
+from mlc_core.data.wording import counted, quoted
+from mlc_core.errors import WorkbenchError
+
+_COMBINING = r"[\x{300}-\x{36f}\x{1160}-\x{11ff}\x{3099}\x{309a}]"
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a reader is told beside the file's contents.
+
+    choices: the options that are settled for this file.
+    training: the training file's reading, if this file must line up with it.
+    labels_apart: the labels are in another file.
+    partial: these are only some of the file's rows.
+    """
+
+    name: str
+    suffix: str
+    choices: Reading
+    training: Reading | None = None
+    labels_apart: bool = False
+    partial: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of text, and for numeric formats a matrix (NaN where a value is missing).
+
+    lines: (rows,) each row's place in the file, in `unit`s.
+    found: the Reading fields that the format settled.
+    matrix_names: None where the matrix's columns are only numbered.
+    order: all names in the file's order, where some are in the matrix.
+    nominal: the values that the file declares for some columns.
+    """
+
+    name: str
+    columns: dict[str, pa.LargeStringArray]
+    lines: np.ndarray
+    found: dict[str, Any] = field(default_factory=dict)
+    unit: str = "line"
+    has_header: bool = True
+    matrix: sp.csr_array | None = None
+    matrix_names: tuple[str, ...] | None = None
+    order: tuple[str, ...] = ()
+    nominal: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return self.order or tuple(self.columns)
+
+    @cached_property
+    def in_matrix(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.matrix_names or ())}
+
+    def cells(self, name: str) -> pa.LargeStringArray:
+        if name in self.columns:
+            return self.columns[name]
+        assert self.matrix is not None
+        values = self.matrix[:, [self.in_matrix[name]]].toarray().ravel()
+        return pa.array(values, from_pandas=True).cast(pa.large_string()).fill_null("")
+
+    def find(self, name: str) -> str | None:
+        """The column of that name, whatever its letter case and spacing."""
+        exact = name in self.columns or name in self.in_matrix
+        return name if exact else self._by_key.get(name_key(name))
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {name_key(name): name for name in reversed(self.names)}
+
+    def take(self, rows: np.ndarray) -> "Table":
+        return replace(
+            self,
+            columns={name: cells.take(rows) for name, cells in self.columns.items()},
+            lines=self.lines[rows],
+            matrix=None if self.matrix is None else self.matrix[rows],
+        )
+
+    def bad_cell(self, row: int, column: str, complaint: str, option: str) -> Question:
+        value = quoted(self.cells(column)[row].as_py())
+        place = f"{self.name}, {self.unit} {self.lines[row]}, column {quoted(column)}"
+        return Question(f"{place}: {value} {complaint}.", option)
+
+
+def name_key(name: str) -> str:
+    """Equal for spellings that differ only in letter case and spacing."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def mask(flags: pa.Array) -> np.ndarray:
+    return flags.to_numpy(zero_copy_only=False)
+
+
+def filled(cells: pa.LargeStringArray) -> np.ndarray:
+    return pc.binary_length(cells).to_numpy() > 0
+
+
+def joined(columns: Sequence[pa.LargeStringArray], glue: str) -> pa.LargeStringArray:
+    """Each row's filled cells, joined."""
+    whole = columns[0]
+    for cells in columns[1:]:
+        between = pc.if_else(filled(whole) & filled(cells), glue, "").cast(pa.large_string())
+        whole = pc.binary_join_element_wise(whole, cells, between)
+    return whole
+
+
+def tidy(cells: pa.LargeStringArray) -> pa.LargeStringArray:
+    """Without spaces around each cell, and with accents composed."""
+    data = np.frombuffer(cells.buffers()[2] or b" ", np.uint8)
+    if data.min() <= ord(" ") or data.max() > 127:
+        cells = pc.utf8_trim_whitespace(cells)
+    if data.max() > 127:
+        rows = np.flatnonzero(~mask(pc.string_is_ascii(cells)))
+        rows = rows[mask(pc.match_substring_regex(cells.take(rows), _COMBINING))]
+        if len(rows):
+            composed = (unicodedata.normalize("NFC", text) for text in cells.take(rows).to_pylist())
+            where = np.isin(np.arange(len(cells)), rows)
+            cells = pc.replace_with_mask(cells, where, as_texts(composed))
+    return cells
+
+
+def column_names(header: Iterable[str]) -> list[str]:
+    """Distinct names: a blank one is called by its place, and a repeated one is numbered."""
+    names: dict[str, None] = {}
+    repeats: dict[str, int] = {}
+    for place, cell in enumerate(header, 1):
+        name = stem = " ".join(unicodedata.normalize("NFC", cell).split()) or f"column {place}"
+        while name in names:
+            repeats[stem] = repeats.get(stem, 1) + 1
+            name = f"{stem} ({repeats[stem]})"
+        names[name] = None
+    return list(names)
+
+
+def is_unnamed(name: str) -> bool:
+    return bool(re.fullmatch(r"column \d+|Unnamed: \d+(\.\d+)?", name))
+
+
+class NoRows(WorkbenchError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} has no rows of data, so choose a file that holds documents.")
+
+
+def make_table(
+    name: str,
+    header: Sequence[str] | None,
+    cells: Sequence[pa.LargeStringArray],
+    lines: np.ndarray,
+    unit: str = "line",
+    keep_empty_rows: bool = False,
+    keep_columns: bool = False,
+    **found: Any,
+) -> Table:
+    """Tidy cells, without empty rows, nameless empty columns or repeats of the header."""
+    limits.check_limit(name, len(cells), limits.MAX_COLUMNS, "columns")
+    given = [cell.strip() for cell in header] if header else [""] * len(cells)
+    columns, used = {}, np.zeros(len(lines), bool)
+    for column, title, values in zip(column_names(given), given, map(tidy, cells), strict=True):
+        has_value = filled(values)
+        used |= has_value
+        if title or keep_columns or has_value.any():
+            columns[column] = values
+    if not columns or not len(lines):
+        raise NoRows(name)
+    table = Table(name, columns, lines, found, unit, header is not None)
+    if keep_empty_rows:
+        used[:] = True
+    elif empty := int((~used[: len(used) - used[::-1].argmax()]).sum()):
+        table.notes.append(f"Skipped {counted(empty, 'empty row')} in {name}.")
+    if header and len(columns) > 1 and len(repeats := _header_repeats(columns)):
+        used[repeats] = False
+        table.notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header in {name}.")
+    if not used.any():
+        raise NoRows(name)
+    return table if used.all() else table.take(np.flatnonzero(used))
+
+
+def _header_repeats(columns: Mapping[str, pa.LargeStringArray]) -> np.ndarray:
+    named = [name for name in columns if not is_unnamed(name) and not name.isdigit()]
+    if len(named) < 2:
+        return np.zeros(0, int)
+    rows = np.flatnonzero(mask(pc.equal(columns[named[-1]], named[-1])))
+    for name in named[:-1]:
+        if len(rows):
+            rows = rows[mask(pc.equal(columns[name].take(rows), name))]
+    return rows
