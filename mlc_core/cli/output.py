@@ -59,12 +59,12 @@ def terminal_progress() -> Iterator[Progress]:
     """One line that updates on a terminal; in a log, a line for each stage."""
     live, started = sys.stderr.isatty(), time.monotonic()
     stages: set[str] = set()
-    drawn = 0.0
+    drawn = done = 0.0
 
     def show(event: Event) -> None:
-        nonlocal drawn
-        elapsed = time.monotonic() - started
-        line = f"{event.fraction:4.0%} {duration(elapsed):>10}  {printable(event.stage)}"
+        nonlocal drawn, done
+        elapsed, done = time.monotonic() - started, max(done, event.fraction)
+        line = f"{done:4.0%} {duration(elapsed):>10}  {printable(event.stage)}"
         if live and elapsed > drawn + 0.1:
             drawn = elapsed
             print(f"\r{line:<{_LINE_WIDTH}.{_LINE_WIDTH}}", end="", file=sys.stderr, flush=True)

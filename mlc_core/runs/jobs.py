@@ -91,14 +91,16 @@ class Job:
             state, reason = "interrupted", "It stopped before its result was stored."
 
         events = self._events()
-        last = events[-1] if events else {"stage": Status.stage, "fraction": 0.0, "seconds": 0.0}
+        last = events[-1] if events else {"stage": Status.stage, "seconds": 0.0}
+        # Work that runs side by side reports out of order, and the bar must not go back.
+        fraction = min(max([0.0, *(event["fraction"] for event in events)]), 1.0)
         elapsed, remaining = last["seconds"], None
         if state == "running":
             elapsed = max(time.time() - record["time"], elapsed)
-            if last["fraction"] > 0.03 and last["seconds"] > 0.5:
-                remaining = last["seconds"] * (1 - last["fraction"]) / last["fraction"]
+            if fraction > 0.03 and last["seconds"] > 0.5:
+                remaining = last["seconds"] * (1 - fraction) / fraction
         points = tuple(ChartPoint(**event["point"]) for event in events if event["point"])
-        fraction = 1.0 if state == "done" else min(max(last["fraction"], 0.0), 1.0)
+        fraction = 1.0 if state == "done" else fraction
         return Status(state, None, reason, last["stage"], fraction, elapsed, remaining, points)
 
     @contextmanager

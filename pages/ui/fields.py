@@ -8,15 +8,10 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import streamlit as st
 from pydantic import BaseModel
 
+from mlc_core.models.decision import RULES
+
 AUTOMATIC = "Automatic"
 CHOICE_NAMES = {
-    "1": "Rule 1: score ≥ p, or the best",
-    "2": "Rule 2: score ≥ p × the best",
-    "3": "Rule 3: score ≥ p × the sum",
-    "4": "Rule 4: rule 2, less the mean",
-    "threshold": "Plain threshold",
-    "label_thresholds": "A threshold for each label",
-    "top_k": "Top k",
     "micro_f1": "Micro F1",
     "macro_f1": "Macro F1",
     "example_f1": "Example F1",
@@ -57,10 +52,13 @@ def field_input(section: BaseModel, name: str, key: str) -> Any:
         return st.toggle(value=value, **shared)
     if get_origin(kind) is Literal:
         options = [AUTOMATIC] * optional + list(get_args(kind))
+        titles = (
+            {rule: about.title for rule, about in RULES.items()} if name == "rule" else CHOICE_NAMES
+        )
         chosen = st.selectbox(
             options=options,
             index=options.index(value or AUTOMATIC),
-            format_func=lambda option: CHOICE_NAMES.get(option, option.capitalize()),
+            format_func=lambda option: titles.get(option, option.capitalize()),
             **shared,
         )
         return None if chosen == AUTOMATIC else chosen

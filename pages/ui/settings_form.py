@@ -7,6 +7,9 @@ from pydantic import BaseModel
 
 from mlc_core.data.dataset import Dataset
 from mlc_core.errors import WorkbenchError
+from mlc_core.features.embeddings import MODELS, available
+from mlc_core.models.auto import resolve
+from mlc_core.models.decision import RULES
 from mlc_core.models.settings import BASELINE, MEMBER_KINDS, Settings, member_names, preset
 from mlc_core.runs.reproduce import SETTINGS_FILE, settings_from_bytes
 from pages.ui import shell, state
@@ -53,7 +56,7 @@ def settings_form(key: str, dataset: Dataset) -> Settings | WorkbenchError:
     decision = _decision(draft, key)
     encoder = _encoder(draft, key) if dataset.documents.texts is not None else None
 
-    with st.expander("Members and how they are combined"):
+    with st.expander("Add and combine members"):
         if not draft.members:
             st.caption("Auto chooses the members. Add one, and you can change all of them.")
         _add_member(key, dataset)
@@ -160,15 +163,12 @@ def _members(draft: Settings, key: str) -> list[dict[str, Any]]:
 
 def _about(kind: str) -> tuple[str, str]:
     """A member's name, and the rest of the sentence that describes it."""
-    sentence = MEMBER_KINDS[kind].__doc__ or kind
-    title = sentence.partition(":")[0]
-    return title, sentence.removeprefix(title)
+    title, _, rest = (MEMBER_KINDS[kind].__doc__ or "").rpartition(": ")
+    return title or kind.capitalize(), f": {rest}"
 
 
 def _add_member(key: str, dataset: Dataset) -> None:
     def add() -> None:
-        from mlc_core.models.auto import resolve
-
         kind = st.session_state[f"{key}.add"]
         members = resolve(dataset, state.draft_settings()).members
         # A second member of one kind is of use only on other features.
@@ -230,21 +230,31 @@ def _decision(draft: Settings, key: str) -> dict[str, Any]:
         ask("p")
     if values["p"] is None and ask("goal") == "recall_floor":
         ask("recall_floor")
+    if values["rule"] is not None:
+        st.caption(RULES[values["rule"]].help)
     return values
 
 
 def _encoder(draft: Settings, key: str) -> str | None:
-    from mlc_core.features.embeddings import MODELS, available
-
     current = draft.features.embeddings
-    used_by = "" if not draft.members else " Then choose them as a member's features."
+
+    def switch_members() -> None:
+        """Members chosen by hand gain one that reads the embeddings, or lose those that do."""
+        members = [m.model_dump() for m in draft.members if getattr(m, "view", "") != "embeddings"]
+        encoder = next(iter(MODELS.values())) if st.session_state[f"{key}.embeddings"] else None
+        if encoder:
+            members.append({"kind": "ridge", "alpha": [1], "view": "embeddings"})
+        changes = {"members": members, "weights": {}, "features": {"embeddings": encoder}}
+        _replace_draft(draft.changed(changes))
+
     wanted = st.toggle(
         "Sentence embeddings",
         value=current is not None,
         disabled=current is None and not available(),
         help="A small language model that knows similar meanings, downloaded on first use. "
-        + ("Often better, and slower." + used_by if available() else _INSTALL_EMBEDDINGS),
+        + ("Often better, and slower." if available() else "It needs the `embeddings` extra."),
         key=f"{key}.embeddings",
+        on_change=switch_members if draft.members else None,
     )
     if not wanted:
         return None
@@ -264,6 +274,3 @@ def _encoder(draft: Settings, key: str) -> str | None:
     field = type(draft.features).model_fields["embeddings"]
     name = typed.text_input("Name or folder", current, help=field.description, key=f"{key}.folder")
     return (name or "").strip() or None
-
-
-_INSTALL_EMBEDDINGS = "Install the `embeddings` extra to use it."

@@ -131,7 +131,7 @@ def _published_notice() -> None:
 
 
 def _navigation() -> None:
-    with st.container(gap="xxsmall"):
+    with st.container(gap="xsmall"):
         for name in ICONS:
             link(name)
     lines = []

@@ -24,7 +24,7 @@ def train_button(
     cost = settings if isinstance(settings, WorkbenchError) else _cost(data_id, dataset, settings)
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.button(
-            "Train",
+            "Train" if primary else "Train another run",
             type="primary" if primary else "secondary",
             icon=":material/play_arrow:",
             disabled=isinstance(cost, WorkbenchError),

@@ -26,7 +26,7 @@ def test_a_killed_server_takes_its_worker_and_loses_nothing(start_app, page, ble
     app.open(page, "Configure", data=app.workspace.save_dataset(sample_dataset()))
     page.get_by_text("Dictionary", exact=True).click()
     expect(page.get_by_text("Dictionary on Shop")).to_be_visible()
-    page.get_by_role("button", name="Train").click()
+    page.locator(".st-key-train button").click()
     wait_until(lambda: len(app.workspace.runs()) == 2)
     job = Job(app.workspace, app.workspace.runs()[0].id)
     wait_until(lambda: job.status().fraction > 0)
@@ -56,7 +56,7 @@ def test_ten_tabs_queue_and_each_gets_its_own_run(start_app, page):
     worker = worker_of(app)
     worker.suspend()
     for place, tab in enumerate(tabs):
-        tab.get_by_role("button", name="Train").click()
+        tab.locator(".st-key-train button").click()
         shown = f"Queued, place {place}" if place else "Getting ready"
         expect(tab.get_by_test_id("stProgress")).to_contain_text(shown)
     worker.resume()

@@ -18,3 +18,8 @@ def test_live_points_become_sorted_lines_and_bars():
     assert (charts["F1 by λ"].data[0].x, charts["F1 by λ"].data[0].y) == ((1, 2), (0.2, 0.3))
     assert charts["F1 by λ"].layout.xaxis.type == "log"
     assert charts["F1 by member"].data[0].y == ("&lt;ridge&gt;",)
+
+
+def test_charts_that_differ_only_in_brackets_share_a_figure():
+    charts = progress_charts([ChartPoint(f"Loss ({name})", "λ", 1, 0.5) for name in "ab"])
+    assert [line.name for line in charts["Loss"].data] == ["a", "b"]

@@ -13,7 +13,7 @@ from mlc_core.runs.store import Workspace
 from tests.waiting import wait_until
 
 QUICK = preset("blend")
-SLOW = preset("dictionary").changed({"dictionary": {"k": 200, "d": 600}})
+SLOW = preset("dictionary").changed({"dictionary": {"k": 100, "d": 200, "baseline": False}})
 
 
 @pytest.fixture(scope="module", autouse=True)
