@@ -1,0 +1,216 @@
+"""Precision, recall and F1 as lines. Each point's `customdata` says what a click on it chooses."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mlc_core.evaluation.curves import Curve
+from mlc_core.metrics import MEASURES
+from mlc_core.models.decision import RULES
+from mlc_core.models.settings import Rule
+from mlc_core.plots import style
+
+SHARE_AXIS = {"tickformat": ".0%", "hoverformat": ".1%"}
+WHOLE_SHARE_AXIS = SHARE_AXIS | {"range": [-0.02, 1.02]}
+
+
+def measure_title(average: str, measure: str) -> str:
+    """Such as "Micro F1" or "Example recall"."""
+    return f"{average.capitalize()} {'F1' if measure == 'f1' else measure}"
+
+
+def p_title(rule: Rule) -> str:
+    return "k, labels for each document" if rule == "top_k" else "p, where the rule cuts"
+
+
+def penalty_name(penalty: float) -> str:
+    """0.125 is "1/8"."""
+    return f"{penalty:.3g}" if penalty >= 1 else f"1/{float(f'{1 / penalty:.4g}'):.5g}"
+
+
+def line(
+    x: Any, y: Any, name: str, look: Mapping[str, Any], choices: Sequence[Any] | None = None
+) -> dict[str, Any]:
+    """A trace. Only markers can be clicked, so a long line has unseen ones."""
+    return {
+        "type": "scatter",
+        "x": np.asarray(x).tolist(),
+        "y": np.round(np.asarray(y, float), 5).tolist(),
+        "name": name,
+        "mode": "lines+markers",
+        "line": {"width": 2.5, **look},
+        "marker": {"size": 6, "color": look["color"] if len(x) <= 40 else "rgba(0,0,0,0)"},
+        "customdata": choices,
+    }
+
+
+def band(x: Any, y: np.ndarray, margin: np.ndarray, colour: str) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "x": np.r_[x, x[::-1]].tolist(),
+        "y": np.r_[y + margin, (y - margin)[::-1]].clip(0, 1).round(4).tolist(),
+        "mode": "none",
+        "fill": "toself",
+        "fillcolor": style.translucent(colour),
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def ring(x: Sequence[float], y: Sequence[float], name: str = "Current") -> dict[str, Any]:
+    """Marks the operating point."""
+    return {
+        "type": "scatter",
+        "x": [float(value) for value in x],
+        "y": [float(value) for value in y],
+        "name": name,
+        "mode": "markers",
+        "marker": {"symbol": "circle-open", "size": 13, "color": style.CHOSEN, "line_width": 2.5},
+        "hoverinfo": "skip",
+    }
+
+
+def _measures(
+    x: np.ndarray, curve: Curve, average: str, margins: Curve | None, chosen: float | None
+) -> list[dict[str, Any]]:
+    values = {name: curve[f"{average}_{name}"] for name in MEASURES}
+    colours, choices = style.METRIC_COLOURS, [[value] for value in x.tolist()]
+    traces = [band(x, values[name], margins[name], colours[name]) for name in MEASURES if margins]
+    traces += [
+        line(x, values[name], style.METRIC_NAMES[name], {"color": colours[name]}, choices)
+        for name in MEASURES
+    ]
+    if chosen is not None:
+        traces.append(ring([chosen] * 3, [np.interp(chosen, x, y) for y in values.values()]))
+    return traces
+
+
+def against_p(
+    curve: Curve, average: str, rule: Rule, p: float | None = None, margins: Curve | None = None
+) -> go.Figure:
+    """A click gives [p]."""
+    figure = style.base_figure(
+        p_title(rule), f"{average.capitalize()} average", yaxis=WHOLE_SHARE_AXIS
+    )
+    return figure.add_traces(_measures(curve["p"], curve, average, margins, p))
+
+
+def recall_line(
+    curve: Curve, average: str, name: str, look: Mapping[str, Any], symbol: str = "p"
+) -> dict[str, Any]:
+    """Precision against recall, without the p at which no label is given at all."""
+    recall, precision = curve[f"{average}_recall"], curve[f"{average}_precision"]
+    shown = recall + precision > 0
+    choices = [[p] for p in curve["p"][shown].tolist()]
+    hover = f"{symbol} = %{{customdata[0]:.3~g}}<br>Precision %{{y}}<br>Recall %{{x}}"
+    trace = line(recall[shown], precision[shown], name, look, choices)
+    return trace | {"hovertemplate": f"{hover}<extra></extra>"}
+
+
+def recall_axes(average: str) -> go.Figure:
+    return style.base_figure(
+        measure_title(average, "recall"),
+        measure_title(average, "precision"),
+        xaxis=WHOLE_SHARE_AXIS,
+        yaxis=WHOLE_SHARE_AXIS,
+    )
+
+
+def precision_recall(
+    curve: Curve, average: str, p: float | None = None, margins: Curve | None = None
+) -> go.Figure:
+    """A click gives [p]."""
+    recall, precision = curve[f"{average}_recall"], curve[f"{average}_precision"]
+    traces = [recall_line(curve, average, "Precision against recall", {"color": style.PRECISION})]
+    if margins:
+        shown = recall + precision > 0
+        spread = margins["precision"][shown]
+        traces.insert(0, band(recall[shown], precision[shown], spread, style.PRECISION))
+    if p is not None:
+        traces.append(
+            ring([np.interp(p, curve["p"], recall)], [np.interp(p, curve["p"], precision)])
+        )
+    return recall_axes(average).add_traces(traces)
+
+
+def against_penalty(
+    curve: Curve,
+    average: str,
+    penalty: float | None = None,
+    margins: Curve | None = None,
+    baseline: Curve | None = None,
+) -> go.Figure:
+    """A click gives [λ]; the baseline's F1 cannot be chosen."""
+    tried = curve["penalty"]
+    ends = np.log2(np.r_[tried, baseline["penalty"] if baseline else []])
+    powers = np.arange(np.floor(ends.min()), np.ceil(ends.max()) + 1)
+    ticks = 2.0 ** powers[:: 1 + len(powers) // 12]
+    figure = style.base_figure(
+        "λ, the classifier's penalty",
+        f"{average.capitalize()} average",
+        xaxis={"type": "log", "tickvals": ticks, "ticktext": [penalty_name(t) for t in ticks]},
+        yaxis=SHARE_AXIS,
+    )
+    figure.add_traces(_measures(tried, curve, average, margins, penalty))
+    if baseline:
+        look = {"color": style.NEUTRAL, "dash": "dash"}
+        f1 = baseline[f"{average}_f1"]
+        figure.add_trace(line(baseline["penalty"], f1, "F1 of the normalised baseline", look))
+    return figure
+
+
+def rules_against_p(
+    curves: Mapping[Rule, Curve], average: str, rule: Rule | None = None, p: float = 0.0
+) -> go.Figure:
+    """F1 for each rule; give top-k a figure of its own. A click gives [rule, p]."""
+    figure = style.base_figure(
+        p_title(next(iter(curves))),
+        measure_title(average, "f1"),
+        height=420,
+        yaxis=SHARE_AXIS,
+        showlegend=True,
+    )
+    for name, curve in curves.items():
+        look = style.series_line(list(RULES).index(name))
+        choices = [[name, value] for value in curve["p"].tolist()]
+        figure.add_trace(line(curve["p"], curve[f"{average}_f1"], RULES[name].title, look, choices))
+    if rule is not None and rule in curves:
+        f1 = np.interp(p, curves[rule]["p"], curves[rule][f"{average}_f1"])
+        figure.add_trace(ring([p], [f1]))
+    return figure
+
+
+def against_alpha(
+    fixed: Curve, best: Curve, average: str, pair: Sequence[str], chosen: float | None = None
+) -> go.Figure:
+    """`alpha_curves` for two members. A click gives [α, p]."""
+    first, second = (style.escape(name) for name in pair)
+    figure = style.base_figure(
+        f"α, from {second} alone (0) to {first} alone (1)",
+        measure_title(average, "f1"),
+        yaxis={"tickformat": ".1%"},
+    )
+    for curve, name, dash in ((fixed, "At the current p", "solid"), (best, "At the best p", "dot")):
+        choices = np.c_[curve["alpha"], curve["p"]].tolist()
+        look = {"color": style.F1, "dash": dash}
+        figure.add_trace(line(curve["alpha"], curve[f"{average}_f1"], name, look, choices))
+    if chosen is not None:
+        figure.add_trace(
+            ring([chosen], [np.interp(chosen, fixed["alpha"], fixed[f"{average}_f1"])])
+        )
+    return figure
+
+
+def over_folds(curve: Curve, average: str) -> go.Figure:
+    folds = np.arange(1, len(curve["first"]) + 1)
+    figure = style.base_figure(
+        "Fold of the validation rows, in the file's order",
+        f"{average.capitalize()} average",
+        xaxis={"dtick": 1},
+        yaxis=SHARE_AXIS,
+    )
+    spans = [f"{a + 1:,} to {b + 1:,}" for a, b in zip(curve["first"], curve["last"], strict=True)]
+    hover = {"text": spans, "hovertemplate": "%{y} on documents %{text}"}
+    return figure.add_traces([t | hover for t in _measures(folds, curve, average, None, None)])

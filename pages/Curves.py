@@ -1,0 +1,35 @@
+"""Tune the operating point, and see where the model fails."""
+
+import streamlit as st
+
+from pages.ui import shell
+
+shell.page("Curves")
+run = shell.require_run()
+
+# These load the numeric kernels, which an empty page has no need to wait for.
+from pages.ui import curves_summary, curves_views, tuning  # noqa: E402
+from pages.ui.curves_widgets import view_control  # noqa: E402
+
+point = tuning.current(run)
+figures = st.container()
+with st.container(border=True):
+    average = tuning.controls(run, point)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tuning.shortcuts(run, point, average)
+        st.space("stretch")
+        curves_summary.test_button(run, point)
+with figures:
+    curves_summary.headline(run, point, average)
+
+views = {
+    "Trade-off": curves_views.trade_off,
+    "Penalty λ": curves_views.penalty if len(run.penalties()) > 1 else None,
+    "Rules": curves_views.rules,
+    "Folds": curves_views.folds,
+}
+offered = {name: draw for name, draw in views.items() if draw}
+view = view_control(list(offered))
+with shell.refusals():
+    offered[view](run, point, average)
+curves_summary.notes(run)

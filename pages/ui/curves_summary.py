@@ -1,0 +1,95 @@
+"""The figures at the operating point."""
+
+import streamlit as st
+
+from mlc_core.evaluation import curves
+from mlc_core.metrics import AVERAGES, MEASURES
+from mlc_core.models.point import OperatingPoint
+from mlc_core.models.run import Run
+from mlc_core.plots.curves import measure_title
+from pages.ui.curves_widgets import points
+from pages.ui.text import percent, plain
+
+_MEANINGS = {
+    "precision": "The share of the given labels that are right.",
+    "recall": "The share of the true labels that are given.",
+}
+_ALL_FIGURES = {
+    f"{average}_{measure}": measure_title(average, measure)
+    for average in AVERAGES
+    for measure in MEASURES
+}
+
+
+def headline(run: Run, point: OperatingPoint, average: str) -> None:
+    now, trained = curves.figures_at(run, point), curves.figures_at(run, run.point)
+    shown = [(average, "precision"), (average, "recall"), *((each, "f1") for each in AVERAGES)]
+    for column, (each, measure) in zip(st.columns(len(shown)), shown, strict=True):
+        name = f"{each}_{measure}"
+        change = points(now[name] - trained[name])
+        unchanged = not float(change)
+        column.metric(
+            _ALL_FIGURES[name],
+            percent(now[name]),
+            "as trained" if unchanged else f"{change} since training",
+            delta_color="off" if unchanged else "normal",
+            delta_arrow="off",
+            help=_MEANINGS.get(measure),
+        )
+    st.caption(" ".join(_small_print(run, point, average, now["hamming_error"])))
+
+
+def _small_print(run: Run, point: OperatingPoint, average: str, hamming: float) -> list[str]:
+    rows, noise = len(run.rows("validation")), curves.margins_at(run, point, average)["f1"]
+    basis = f"On {rows:,} validation rows"
+    if asked := curves.uncapped_validation_rows(run):
+        basis = f"**Live tuning uses a sample:** {rows:,} validation rows in place of {asked:,}"
+    lines = [
+        f"{basis}; {average} F1 is good to ± {100 * noise:.1f} points.",
+        f"Hamming error (wrong document-label pairs) {hamming:.2%}.",
+    ]
+    if absent := curves.labels_without_positives(run):
+        lines.append(f"Labels with no row here, which count as 0 in macro figures: {absent:,}.")
+    if point.thresholds:
+        lines.append(f"Labels with a threshold of their own: {len(point.thresholds):,}.")
+    if point.rule == "label_thresholds" or point.per_label_penalty:
+        lines.append("Each label is tuned on these same rows, so new rows will score lower.")
+    return lines
+
+
+def notes(run: Run) -> None:
+    if run.notes:
+        st.subheader("What this run chose", anchor=False)
+        st.markdown("\n".join(f"- {plain(note)}" for note in run.notes))
+
+
+def test_button(run: Run, point: OperatingPoint) -> None:
+    tested = len(run.split.test) > 0
+    about = "The final check of this operating point." if tested else "This run has no test rows."
+    if st.button("Test figures", help=about, disabled=not tested):
+        _test_figures(run, point)
+
+
+# A dialog, so that no slider is within reach while the test figures show.
+@st.dialog("Test figures", width="medium")
+def _test_figures(run: Run, point: OperatingPoint) -> None:
+    columns = {"Validation": curves.figures_at(run, point), "Test": run.figures("test", point)}
+    if run.has_baseline:
+        baseline = curves.baseline_run(run).figures("test", curves.baseline_point(run, point))
+        columns["Test, normalised baseline"] = baseline
+    figure_table(columns)
+    absent = curves.labels_without_positives(run, "test")
+    st.caption(
+        f"The final model, which also learned from the validation rows, on {len(run.split.test):,} "
+        f"test rows. Labels with no row there: {absent:,}. Tune by the validation figures only, or "
+        "these will flatter too."
+    )
+
+
+def figure_table(columns: dict[str, dict[str, float]]) -> None:
+    """Every figure, with one column for each entry. The names are read as markdown."""
+    table = {"Figure": [*_ALL_FIGURES.values(), "Hamming error"]}
+    for title, figures in columns.items():
+        shares = [percent(figures[name]) for name in _ALL_FIGURES]
+        table[title] = [*shares, f"{figures['hamming_error']:.2%}"]
+    st.table(table, border="horizontal")

@@ -1,0 +1,82 @@
+"""Widgets that Curves and Compare share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from mlc_core.metrics import AVERAGES
+
+AVERAGE_HELP = (
+    "Micro pools all decisions, so common labels count most. Macro is the mean over labels, so "
+    "rare ones count as much. Example is the mean over documents."
+)
+
+
+def average_control() -> str:
+    chosen = st.segmented_control(
+        "Averaging",
+        AVERAGES,
+        default="micro",
+        required=True,
+        format_func=str.capitalize,
+        key="average",
+        bind="query-params",
+        help=AVERAGE_HELP,
+    )
+    return chosen or "micro"
+
+
+def view_control(views: list[str]) -> str:
+    """Only the chosen view is computed. The choice is in the URL."""
+    chosen = st.segmented_control(
+        "View",
+        views,
+        default=views[0],
+        required=True,
+        key="view",
+        bind="query-params",
+        label_visibility="collapsed",
+        width="stretch",
+    )
+    return chosen or views[0]
+
+
+def chart(
+    figure: go.Figure, key: str, about: str, on_click: Callable[..., None] | None = None
+) -> None:
+    """`on_click` is a callback that takes the clicked point's `customdata` as its arguments."""
+
+    def clicked() -> None:
+        if choice := _choice(key):
+            assert on_click is not None
+            on_click(*choice)
+
+    # A drag that was meant as a click would otherwise slide the plot away.
+    figure.layout.xaxis.fixedrange = figure.layout.yaxis.fixedrange = True
+    st.plotly_chart(
+        figure,
+        key=key,
+        alt=about,
+        on_select=clicked if on_click else "ignore",
+        selection_mode="points",
+    )
+
+
+def _choice(key: str) -> list[Any] | None:
+    points = st.session_state[key]["selection"]["points"]
+    return points[-1].get("customdata") if points else None
+
+
+def following(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments for a widget that shows `value`, wherever that was set, and reports changes."""
+    # Sending the browser its own value back would interrupt a drag.
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+
+def points(difference: float) -> str:
+    """A difference of two shares in percentage points: 0.012 is "+1.2"."""
+    return f"{100 * difference:+z.1f}"
