@@ -23,11 +23,13 @@ def inverse_frequencies(frequencies: np.ndarray, rows: int) -> np.ndarray:
 @storable("tfidf")
 @dataclass(frozen=True, eq=False)
 class Tfidf:
-    """With `length`, counts are sublinear and each row has that norm; with 0, neither."""
+    """count · idf, and each row divided by its norm to the power `evenness`, times `length`."""
 
     kind: TermKind
     terms: pa.LargeStringArray
     idf: np.ndarray
+    sublinear: bool
+    evenness: float
     length: float
 
     @property
@@ -41,9 +43,8 @@ class Tfidf:
     def transform(self, source: Source) -> sp.csr_array:
         counted = source.all_counts(self.kind)
         columns = pc.index_in(counted.terms, value_set=self.terms).fill_null(-1)
-        return weigh(
-            counted.counts, source.rows, np.array(columns), self.idf, self.length > 0, self.length
-        )
+        scaling = self.sublinear, self.length, self.evenness
+        return weigh(counted.counts, source.rows, np.array(columns), self.idf, *scaling)
 
     def is_sound(self) -> bool:
         return self.idf.shape == (len(self.terms),)
@@ -54,20 +55,31 @@ def _as_piece(term: str) -> str:
     return ("" if term[0] == " " else "-") + term.strip() + ("" if term[-1] == " " else "-")
 
 
-def fit_tfidf(
-    source: Source,
-    kind: TermKind,
-    length: float = 1.0,
-    min_documents: int = 1,
-    max_terms: int | None = None,
-    drop_stop_words: bool = False,
-) -> Tfidf:
+@dataclass(frozen=True)
+class Recipe:
+    """How one kind of term is chosen and weighed.
+
+    evenness: 1 gives every row the norm `length`. Below 1, a document that says more keeps more
+        weight, and the typical row has that norm. With a `length` of 0, rows are left as they are.
+    """
+
+    kind: TermKind
+    length: float = 1.0
+    evenness: float = 1.0
+    min_documents: int = 1
+    max_terms: int | None = None
+    use_idf: bool = True
+    sublinear: bool = True
+    drop_stop_words: bool = False
+
+
+def fit_tfidf(source: Source, recipe: Recipe) -> Tfidf:
     """Keep the most frequent terms of these rows, the commonest first."""
-    counted = source.all_counts(kind)
+    counted, rows = source.all_counts(recipe.kind), len(source.rows)
     frequencies, totals = np.zeros((2, len(counted.terms)), np.int64)
     _tally(parts(counted.counts), source.rows, frequencies, totals)
-    wanted = frequencies >= min_documents
-    if drop_stop_words:
+    wanted = frequencies >= recipe.min_documents
+    if recipe.drop_stop_words:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
         wanted &= ~np.array(pc.is_in(counted.terms, value_set=as_texts(ENGLISH_STOP_WORDS)))
@@ -75,9 +87,17 @@ def fit_tfidf(
     # Ties go by spelling, since the terms' order depends on rows outside this fit.
     table = pa.table({"total": totals[kept], "term": counted.terms.take(kept)})
     order = pc.sort_indices(table, [("total", "descending"), ("term", "ascending")])
-    kept = kept[order.to_numpy()[:max_terms]]
-    idf = inverse_frequencies(frequencies[kept], len(source.rows))
-    return Tfidf(kind, counted.terms.take(kept), idf, length)
+    kept = kept[order.to_numpy()[: recipe.max_terms]]
+    idf = (
+        inverse_frequencies(frequencies[kept], rows)
+        if recipe.use_idf
+        else np.ones(len(kept), np.float32)
+    )
+    typical_norm = np.sqrt(frequencies[kept] @ np.square(idf, dtype=float) / rows) or 1.0
+    length = float(recipe.length / typical_norm ** (1 - recipe.evenness))
+    return Tfidf(
+        recipe.kind, counted.terms.take(kept), idf, recipe.sublinear, recipe.evenness, length
+    )
 
 
 def weigh(
@@ -87,8 +107,9 @@ def weigh(
     idf: np.ndarray,
     sublinear: bool,
     length: float,
+    evenness: float = 1.0,
 ) -> sp.csr_array:
-    """Take `rows`, move column j to columns[j] (−1 drops it), weigh, and scale rows to `length`."""
+    """Take `rows`, move column j to columns[j] (−1 drops it), weigh, and scale rows as `Tfidf` does."""
     room = int(np.diff(counts.indptr)[rows].sum())
     indptr = np.zeros(len(rows) + 1, np.int64)
     indices, data = np.empty(room, np.int32), np.empty(room, np.float32)
@@ -100,6 +121,7 @@ def weigh(
         weights,
         sublinear,
         float(length),
+        float(evenness),
         indptr,
         indices,
         data,
@@ -125,6 +147,7 @@ def _weigh(
     idf: np.ndarray,
     sublinear: bool,
     length: float,
+    evenness: float,
     starts: np.ndarray,
     out_columns: np.ndarray,
     out: np.ndarray,
@@ -143,7 +166,7 @@ def _weigh(
                 squares += float(out[size]) ** 2
                 size += 1
         if length and squares:
-            factor = np.float32(length / np.sqrt(squares))
+            factor = np.float32(length / squares ** (evenness / 2))
             for entry in range(starts[slot], size):
                 out[entry] *= factor
         starts[slot + 1] = size

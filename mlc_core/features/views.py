@@ -1,6 +1,5 @@
 """A view is one way to turn documents into a sparse matrix; members read one view each."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -11,13 +10,24 @@ from mlc_core.compiling import kernel
 from mlc_core.executor import in_threads
 from mlc_core.features.numeric import fit_numbers, fit_scaled_numbers, unit_rows
 from mlc_core.features.source import Source
-from mlc_core.features.terms import TermKind
-from mlc_core.features.tfidf import fit_tfidf
+from mlc_core.features.tfidf import Recipe, fit_tfidf
 from mlc_core.solvers.products import Csr, parts, times, transposed
 from mlc_core.solvers.subspace import leading_eigenvectors
 from mlc_core.storable import storable
 
-MAX_NGRAMS = 200_000
+MAX_TERMS = 200_000
+TEXT_VIEWS = {
+    "words": [Recipe("words")],
+    "phrases": [
+        Recipe("tokens", 0.8, 0.0, 1, MAX_TERMS, use_idf=False),
+        Recipe("pairs", 0.6, 0.0, 2, MAX_TERMS, use_idf=False),
+    ],
+    "ngrams": [
+        Recipe("pieces", 0.7, 0.5, 2, MAX_TERMS),
+        Recipe("tokens", 0.5, 0.5, 1, MAX_TERMS),
+        Recipe("pairs", 0.5, 0.5, 2, MAX_TERMS),
+    ],
+}
 # Beside a text, a few columns should inform the model without drowning the words.
 NUMBERS_BESIDE_TEXT = 0.7
 
@@ -126,31 +136,15 @@ def _largest_values(matrix: Csr, out: np.ndarray) -> None:
                     value, out[row, slot] = out[row, slot], value
 
 
-def _with_numbers(source: Source, text_blocks: Callable[[], list[Block]]) -> View:
+def text_view(source: Source, name: str) -> View:
+    """The named view's terms, beside any numeric columns."""
     has_text = source.documents.texts is not None
-    blocks = text_blocks() if has_text else []
+    blocks: list[Block] = []
+    if has_text:
+        blocks += in_threads(lambda recipe: fit_tfidf(source, recipe), TEXT_VIEWS[name])
     if source.documents.features is not None:
         blocks.append(fit_scaled_numbers(source, NUMBERS_BESIDE_TEXT if has_text else 1.0))
     return View(tuple(blocks))
-
-
-def words_view(source: Source) -> View:
-    return _with_numbers(source, lambda: [fit_tfidf(source, "words")])
-
-
-def ngrams_view(source: Source, seed: int = 0) -> View:
-    def block(shape: tuple[TermKind, float, int]) -> Block:
-        return fit_tfidf(source, *shape, max_terms=MAX_NGRAMS)
-
-    return _with_numbers(source, lambda: in_threads(block, NGRAM_BLOCKS))
-
-
-# Each block's kind, its rows' length, and the fewest documents that a term must occur in.
-NGRAM_BLOCKS: list[tuple[TermKind, float, int]] = [
-    ("pieces", 0.7, 2),
-    ("tokens", 0.5, 1),
-    ("pairs", 0.5, 2),
-]
 
 
 def embeddings_view(source: Source, model: str) -> View:
@@ -161,7 +155,8 @@ def dictionary_view(source: Source, words: int) -> View:
     """Step 0 of the dictionary method, beside any numeric columns as they are."""
     blocks: list[Block] = []
     if source.documents.texts is not None:
-        blocks.append(fit_tfidf(source, "words", 0.0, max_terms=words, drop_stop_words=True))
+        recipe = Recipe("words", 0.0, max_terms=words, sublinear=False, drop_stop_words=True)
+        blocks.append(fit_tfidf(source, recipe))
     if source.documents.features is not None:
         blocks.append(fit_numbers(source))
     return View(tuple(blocks))

@@ -70,10 +70,10 @@ class FitTask:
             source = job.source.take(self.rows)
             if name == "embeddings":
                 return views.embeddings_view(source, options.embeddings or "")
-            if name == "ngrams":
-                return views.ngrams_view(source, job.settings.seed)
+            if name != "words":
+                return views.text_view(source, name)
             extras = options.power, options.svd, options.sorted_values, job.settings.seed
-            return views.with_options(views.words_view(source), source, *extras)
+            return views.with_options(views.text_view(source, name), source, *extras)
 
         return self.shared.get(name, lambda: self.view_stage(name).get(fit))
 

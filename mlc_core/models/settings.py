@@ -12,7 +12,7 @@ from mlc_core.errors import WorkbenchError
 from mlc_core.storable import storable
 
 Method = Literal["auto", "blend", "dictionary"]
-View = Literal["words", "ngrams", "embeddings"]
+View = Literal["words", "phrases", "ngrams", "embeddings"]
 Combiner = Literal["shared", "ridge", "weights"]
 Rule = Literal["1", "2", "3", "4", "threshold", "label_thresholds", "balanced", "top_k"]
 Goal = Literal["balanced", "micro_f1", "macro_f1", "example_f1", "recall_floor"]
@@ -29,8 +29,8 @@ class _OnView(_Section):
     view: View = Field(
         "words",
         title="Features",
-        description="What the member reads: single words, word pairs with pieces of words, or "
-        "sentence embeddings. Numeric columns are part of the first two.",
+        description="What the member reads: words; phrases (words and word pairs); n-grams (those and "
+        "pieces of words); or sentence embeddings. Numeric columns are part of the first three.",
     )
 
 
@@ -95,6 +95,27 @@ class CentroidSettings(_OnView):
     """Nearest centroid: similarity to each label's average document."""
 
     kind: Literal["centroid"] = "centroid"
+
+
+class KernelSettings(_OnView):
+    """Kernel ridge regression: finds curved boundaries, as numeric data often has."""
+
+    kind: Literal["kernel"] = "kernel"
+    gamma: tuple[Strength, ...] = Field(
+        (1,),
+        min_length=1,
+        max_length=12,
+        title="γ",
+        description="A larger γ lets only closer documents count. Each value is one member.",
+    )
+    alpha: Strength = Field(1.0, title="α", description="A larger α gives a smoother boundary.")
+    landmarks: int = Field(
+        2000,
+        ge=1,
+        le=10_000,
+        title="Landmarks",
+        description="The most training documents that others are compared with.",
+    )
 
 
 class NamesSettings(_OnView):
@@ -204,6 +225,7 @@ MemberSettings = Annotated[
     | SvmSettings
     | NeighboursSettings
     | CentroidSettings
+    | KernelSettings
     | NamesSettings
     | DictionarySettings,
     Field(discriminator="kind"),
@@ -211,7 +233,7 @@ MemberSettings = Annotated[
 
 
 BASELINE = "normalised baseline"
-_VARIED = {"logistic": "C", "ridge": "alpha", "svm": "C", "neighbours": "k"}
+_VARIED = {"logistic": "C", "ridge": "alpha", "svm": "C", "neighbours": "k", "kernel": "gamma"}
 
 
 def member_names(members: Sequence[MemberSettings]) -> list[str]:
@@ -423,6 +445,7 @@ MEMBER_KINDS: dict[str, type[BaseModel]] = {
     "svm": SvmSettings,
     "neighbours": NeighboursSettings,
     "centroid": CentroidSettings,
+    "kernel": KernelSettings,
     "names": NamesSettings,
     "dictionary": DictionarySettings,
 }

@@ -10,11 +10,11 @@ from mlc_core.storable import storable
 
 HIDDEN = 32
 BATCH = 512
-STEPS = 1500
-EPOCHS = 12
+STEPS = 3000
+EPOCHS = 16
+EPS = 0.1
 RATE = 0.01
 DECAY = 0.05
-LABEL_DECAY = 1.0
 
 
 @storable("network")
@@ -58,13 +58,11 @@ def fit_network(
             )
         )
 
-    values, slopes, mean, square, decay = np.zeros((5, ends[-1]), np.float32)
+    values, slopes, mean, square = np.zeros((4, ends[-1]), np.float32)
     network, gradient = as_network(values), as_network(slopes)
     network.inner[:] = random.normal(0, size**-0.5, shapes[0])
     network.outer[:] = random.normal(0, 0.1, HIDDEN)
     steps = int(np.clip(EPOCHS * emphasis.sum() / BATCH, 300, STEPS))
-    decay[:] = DECAY
-    as_network(decay).by_label[:] = LABEL_DECAY
     cumulative = np.cumsum(emphasis, dtype=float)
     count = steps * BATCH
     draws = random.permutation(
@@ -80,7 +78,7 @@ def fit_network(
         np.matmul(error, hidden, out=gradient.outer)
         np.matmul(error, x, out=gradient.direct)
         _sum_by_label(back, labels[batch], gradient.by_label)
-        _adam(values, slopes, mean, square, decay, step, RATE * min(step / 20, 1 - step / steps))
+        _adam(values, slopes, mean, square, step, RATE * min(step / 20, 1 - step / steps))
     return network
 
 
@@ -98,18 +96,17 @@ def _adam(
     slopes: np.ndarray,
     mean: np.ndarray,
     square: np.ndarray,
-    decay: np.ndarray,
     step: int,
     rate: float,
 ) -> None:
-    length, shrink = np.float32(rate * np.sqrt(1 - 0.99**step) / (1 - 0.9**step)), np.float32(rate)
+    length, shrink = (
+        np.float32(rate * np.sqrt(1 - 0.99**step) / (1 - 0.9**step)),
+        np.float32(rate * DECAY),
+    )
     for index in range(len(values)):
         # The tiny constant keeps idle entries out of the slow subnormal range.
         slope = slopes[index] + np.float32(1e-12)
         mean[index] += np.float32(0.1) * (slope - mean[index])
         square[index] += np.float32(0.01) * (slope * slope - square[index])
         move = length * mean[index] / (np.sqrt(square[index]) + np.float32(EPS))
-        values[index] -= move + shrink * decay[index] * values[index]
-
-
-EPS = 0.1
+        values[index] -= move + shrink * values[index]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mlc_core.models.members.base import Examples, Member
+from mlc_core.models.members.kernel import fit_kernel
 from mlc_core.models.members.linear import (
     fit_centroids,
     fit_logistic,
@@ -23,5 +24,6 @@ FITTERS: dict[str, Callable[[Any, Examples], Member]] = {
     "svm": fit_svms,
     "neighbours": fit_neighbours,
     "centroid": fit_centroids,
+    "kernel": fit_kernel,
     "names": fit_names,
 }
