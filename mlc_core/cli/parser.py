@@ -87,5 +87,6 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     if words[0] in ("inspect", "train", "evaluate", "predict"):
         from mlc_core.cli.reading import add_reading_options
 
-        add_reading_options(commands.choices[words[0]])
+        chosen = commands.choices[words[0]]
+        add_reading_options(chosen, for_a_model=chosen in (evaluate, predict))
     return parser.parse_args(words)

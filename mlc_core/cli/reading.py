@@ -5,16 +5,23 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from mlc_core.cli.output import tell
 from mlc_core.data.dataset import Dataset
 from mlc_core.data.reading import OPTIONS, Reading, flag
 from mlc_core.errors import WorkbenchError
 
+# A model settles which columns make a document; only these can differ in a file that it reads.
+_FOR_A_MODEL = {
+    *("file_format", "encoding", "separator", "sheet", "header_row"),
+    *("text_columns", "label_columns", "label_separator", "blank_labels"),
+}
 
-def add_reading_options(parser: argparse.ArgumentParser) -> None:
+
+def add_reading_options(parser: argparse.ArgumentParser, for_a_model: bool) -> None:
     group = parser.add_argument_group("correcting how the file is read")
     schemas = Reading.model_json_schema()["properties"]
     for option in OPTIONS:
+        if for_a_model and option not in _FOR_A_MODEL:
+            continue
         schema = schemas[option]["anyOf"][0]
         forms: dict[str, dict[str, Any]] = {
             "array": {"nargs": "*", "action": "extend", "metavar": "NAME"},
@@ -28,9 +35,12 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 def asked_reading(arguments: argparse.Namespace, base: Reading | None = None) -> Reading:
     """The options that were given, over a model's own reading if there is one."""
-    given = {name: value for name in OPTIONS if (value := getattr(arguments, name)) is not None}
+    given = {name: vars(arguments).get(name) for name in OPTIONS}
+    given = {name: value for name, value in given.items() if value is not None}
+    if base is not None:
+        given = base.model_dump() | given | {"corrected": tuple({*base.corrected, *given})}
     try:
-        return Reading(**(base or Reading()).model_dump() | given)
+        return Reading(**given)
     except ValidationError as error:
         first = error.errors()[0]
         raise WorkbenchError(
@@ -41,7 +51,7 @@ def asked_reading(arguments: argparse.Namespace, base: Reading | None = None) ->
 def read_training_files(arguments: argparse.Namespace) -> Dataset:
     from mlc_core.data.read import read_dataset
 
-    dataset = read_dataset(
+    return read_dataset(
         arguments.file,
         labels=arguments.labels,
         test=arguments.test,
@@ -50,5 +60,3 @@ def read_training_files(arguments: argparse.Namespace) -> Dataset:
         unlabelled=getattr(arguments, "unlabelled", None),
         reading=asked_reading(arguments),
     )
-    tell(*dataset.notes)
-    return dataset

@@ -24,6 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
     target = output.checked_target(arguments.out, *inputs) if arguments.out else None
     workspace = Workspace.local()
     dataset = _dataset(arguments, workspace)
+    output.tell(*dataset.notes)
 
     from mlc_core.models.estimate import refuse_if_too_large
     from mlc_core.models.pipeline import train
@@ -78,5 +79,4 @@ def _dataset(arguments: argparse.Namespace, workspace: Workspace) -> Dataset:
         return workspace.open_dataset(arguments.stored)
     from mlc_core.data.sample import sample_dataset
 
-    output.tell(*sample_dataset().notes)
     return sample_dataset()

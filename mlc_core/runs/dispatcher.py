@@ -2,9 +2,7 @@
 
 import atexit
 import json
-import os
 import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -13,6 +11,7 @@ from typing import IO
 
 from mlc_core.errors import WorkbenchError
 from mlc_core.runs import files
+from mlc_core.runs.background import start_background
 from mlc_core.runs.jobs import APP_STOPPED, Ending, Job
 from mlc_core.runs.store import Workspace
 
@@ -25,9 +24,7 @@ class _Worker:
     """`python -m mlc_core.runs.worker`: one line in for a job, one line out for its ending."""
 
     def __init__(self) -> None:
-        # -P keeps the user's current folder off the import path.
-        command = [sys.executable, "-P", "-m", "mlc_core.runs.worker", str(os.getpid())]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = start_background("mlc_core.runs.worker", subprocess.PIPE)
         self._replies: SimpleQueue[bytes] = SimpleQueue()
         threading.Thread(target=self._listen, args=[self.process.stdout], daemon=True).start()
 

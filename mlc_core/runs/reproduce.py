@@ -10,7 +10,6 @@ from mlc_core.models.settings import Settings, preset
 
 SETTINGS_FILE = "settings.toml"
 MODEL_FILE = "model.mlc"
-TEST_FILE = "TEST_FILE"
 
 
 def settings_from_bytes(data: bytes, method: str | None = None) -> Settings:
@@ -25,8 +24,8 @@ def command(dataset: Dataset, settings: Settings) -> str:
     if _is_sample(dataset):
         return _train_command(["--sample"], settings)
     words = [f"./{dataset.name}" if dataset.name.startswith("-") else dataset.name]
-    if dataset.in_test_file.any():
-        words += ["--test", TEST_FILE]
+    for option, name in _further_files(dataset).items():
+        words += [flag(option), name]
     for option, value in dataset.reading.corrections().items():
         if isinstance(value, bool):
             words.append(flag(option if value else f"no_{option}"))
@@ -43,27 +42,40 @@ def stored_command(data_id: str, settings: Settings) -> str:
 
 
 def python(dataset: Dataset, settings: Settings) -> str:
-    imports = {"models.pipeline": "train", "runs.model_file": "save_model"}
-    if _is_sample(dataset):
-        imports["data.sample"], data = "sample_dataset", "sample_dataset()"
-    else:
-        imports["data.read"], arguments = "read_dataset", [repr(dataset.name)]
-        if dataset.in_test_file.any():
-            arguments.append(f"test={TEST_FILE!r}")
-        if corrections := dataset.reading.corrections():
-            imports["data.reading"] = "Reading"
-            choices = ", ".join(f"{name}={value!r}" for name, value in corrections.items())
-            arguments.append(f"reading=Reading({choices})")
-        data = f"read_dataset({', '.join(arguments)})"
-    if settings == preset(settings.method):
-        imports["models.settings"], chosen = "preset", f"preset({settings.method!r})"
-    else:
-        imports["models.settings"] = "Settings"
+    arguments = [repr(dataset.name)]
+    arguments += [f"{option}={name!r}" for option, name in _further_files(dataset).items()]
+    if corrections := dataset.reading.corrections():
+        choices = ", ".join(f"{name}={value!r}" for name, value in corrections.items())
+        arguments.append(f"reading=mlc.Reading({choices})")
+    data = "sample_dataset()" if _is_sample(dataset) else f"read_dataset({', '.join(arguments)})"
+    chosen = f"preset({settings.method!r})"
+    if settings != preset(settings.method):
         chosen = f"Settings.from_toml(open({SETTINGS_FILE!r}, encoding='utf-8').read())"
-    lines = [f"from mlc_core.{module} import {name}" for module, name in sorted(imports.items())]
-    lines += ["", f"dataset = {data}", f"run = train(dataset, {chosen})"]
-    lines += ["print(run.figures('validation'))", f"save_model(run.model(), {MODEL_FILE!r})"]
-    return "\n".join(lines)
+    return (
+        "import mlc_core as mlc\n\n"
+        f"dataset = mlc.{data}\n"
+        f"run = mlc.train(dataset, mlc.{chosen})\n"
+        "print(run.figures('validation'))\n"
+        f"mlc.save_model(run.model(), {MODEL_FILE!r})"
+    )
+
+
+def placeholders(dataset: Dataset) -> str | None:
+    """What the user must fill in, since a data set keeps only its training file's name."""
+    names = _further_files(dataset).values()
+    return f"Put your own files' names in place of {', '.join(names)}." if names else None
+
+
+def _further_files(dataset: Dataset) -> dict[str, str]:
+    reading, tested = dataset.reading, bool(dataset.in_test_file.any())
+    apart = bool(reading.file_format) and not reading.label_columns
+    needed = {
+        "labels": apart,
+        "label_names": bool(reading.names_of_numbers),
+        "test": tested,
+        "test_labels": apart and tested,
+    }
+    return {option: f"{option.upper()}_FILE" for option in needed if needed[option]}
 
 
 def _train_command(source: list[str], settings: Settings) -> str:

@@ -2,16 +2,12 @@
 
 import json
 import os
-import signal
 import sys
-import threading
-import time
 import traceback
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import psutil
+from mlc_core.runs.background import become_background
 
 if TYPE_CHECKING:
     from mlc_core.progress import Progress
@@ -19,23 +15,17 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
-    # First, since threads that libraries start on import inherit the priority.
-    with suppress(psutil.Error):
-        process = psutil.Process()
-        process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or process.nice() + 5)
-    # Ctrl+C reaches the whole terminal; the server decides when this process ends.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
+    become_background()
     # Whatever a library prints must not be taken for a reply.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
 
-    from mlc_core.models.warm_up import warm_up
     from mlc_core.runs.jobs import Job
     from mlc_core.runs.store import Workspace, forget_opened
+    from mlc_core.runs.warming import get_ready
 
     try:
-        warm_up()
+        get_ready()
     except Exception:  # Each job compiles what it needs, and reports its own failure.
         traceback.print_exc()
     for line in sys.stdin:
@@ -43,14 +33,6 @@ def main() -> None:
         ending = attempt(Job(Workspace(Path(folder), quota), run_id, kind))
         forget_opened()
         print(json.dumps(ending), file=replies, flush=True)
-
-
-def _end_with(server_pid: int) -> None:
-    with suppress(psutil.Error):
-        server = psutil.Process(server_pid)
-        while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.25)
-    os._exit(0)
 
 
 def attempt(job: "Job") -> "Ending":

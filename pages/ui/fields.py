@@ -63,7 +63,9 @@ def field_input(section: BaseModel, name: str, key: str) -> Any:
         )
         return None if chosen == AUTOMATIC else chosen
     if get_origin(kind) is tuple:
-        text = st.text_input(value=", ".join(f"{item:.12g}" for item in value), **shared)
+        text = st.text_input(
+            value=", ".join(repr(item).removesuffix(".0") for item in value), **shared
+        )
         return re.findall(r"[^\s,;]+", text)
     # A number box cannot be emptied once it has a default, so the value goes in as its state.
     st.session_state.setdefault(shared["key"], value if value is None else kind(value))

@@ -56,8 +56,8 @@ def reproduce_panel(run: "Run", info: RunInfo) -> None:
         )
         st.code(reproduce.command(run.dataset, run.settings), "bash", wrap_lines=True)
         st.code(reproduce.python(run.dataset, run.settings), "python", wrap_lines=True)
-        if run.dataset.in_test_file.any():
-            st.caption(f"Put your test file's name in place of {plain(reproduce.TEST_FILE)}.")
+        if hint := reproduce.placeholders(run.dataset):
+            st.caption(plain(hint))
         if state.run_workspace() == Workspace.local():
             st.caption("If you changed the data in the app, train on its stored copy instead:")
             st.code(reproduce.stored_command(info.data_id, run.settings), "bash", wrap_lines=True)

@@ -1,0 +1,37 @@
+"""Processes that give way to the pages, and end with the process that started them."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+
+_NICENESS = 5
+
+
+def start_background(module: str, pipes: int = subprocess.DEVNULL) -> "subprocess.Popen[bytes]":
+    # -P keeps the user's current folder off the import path.
+    command = [sys.executable, "-P", "-m", module, str(os.getpid())]
+    return subprocess.Popen(command, stdin=pipes, stdout=pipes)
+
+
+def become_background() -> None:
+    """Call this before any heavy import, since the threads that they start inherit the priority."""
+    with suppress(psutil.Error):
+        process = psutil.Process()
+        process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(process.nice(), _NICENESS)))
+    # Ctrl+C reaches the whole terminal; the parent decides when this process ends.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
+
+
+def _end_with(parent_pid: int) -> None:
+    with suppress(psutil.Error):
+        parent = psutil.Process(parent_pid)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.25)
+    os._exit(0)

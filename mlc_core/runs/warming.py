@@ -1,0 +1,51 @@
+"""Kernels are loaded before the first click; on a fresh install, two processes compile them."""
+
+import threading
+from dataclasses import replace
+
+from mlc_core.runs.background import become_background, start_background
+
+_ROWS = 120
+
+
+def get_ready() -> None:
+    """Load what the default method needs. If any of it must be compiled, a helper does the rest."""
+    from numba.core import event
+
+    from mlc_core.data.sample import sample_dataset
+    from mlc_core.models.pipeline import train
+    from mlc_core.models.settings import preset
+
+    first = threading.Lock()
+
+    class CallHelper(event.Listener):
+        def on_start(self, _: object) -> None:
+            if first.acquire(blocking=False):
+                threading.Thread(target=start_background(__name__).wait, daemon=True).start()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", CallHelper()):
+        train(sample_dataset(_ROWS), preset())
+
+
+def _compile_the_rest() -> None:
+    """Start with what the worker reaches last, so that it finds those kernels in the cache."""
+    import numpy as np
+
+    from mlc_core.data.dataset import Documents, as_features
+    from mlc_core.data.sample import sample_dataset
+    from mlc_core.models.pipeline import train
+    from mlc_core.models.settings import preset
+    from mlc_core.models.warm_up import warm_up
+
+    numbers = Documents(features=as_features(np.random.default_rng(0).random((_ROWS, 4))))
+    members = [{"kind": kind} for kind in ("svm", "neighbours", "ridge")]
+    train(replace(sample_dataset(_ROWS), documents=numbers), preset().changed({"members": members}))
+    warm_up()
+
+
+if __name__ == "__main__":
+    become_background()
+    _compile_the_rest()
