@@ -50,11 +50,12 @@ def method_choice(key: str) -> None:
 def settings_form(key: str, dataset: Dataset) -> Settings | WorkbenchError:
     """Draw the form. Valid settings become the draft; otherwise the refusal is returned."""
     draft = state.draft_settings()
-    members = _members(draft, key) if draft.members else []
-
-    st.subheader("From scores to labels", anchor=False)
-    decision = _decision(draft, key)
-    encoder = _encoder(draft, key) if dataset.documents.texts is not None else None
+    # One container, so that the panels below keep their places and stay open as this part changes.
+    with st.container():
+        members = _members(draft, key) if draft.members else []
+        st.subheader("From scores to labels", anchor=False)
+        decision = _decision(draft, key)
+        encoder = _encoder(draft, key) if dataset.documents.texts is not None else None
 
     with st.expander("Add and combine members"):
         if not draft.members:
@@ -81,7 +82,7 @@ def settings_form(key: str, dataset: Dataset) -> Settings | WorkbenchError:
 
 
 def settings_file(key: str) -> None:
-    with st.expander("Settings file", expanded="form-file-refusal" in st.session_state):
+    with st.expander("Settings file"):
         draft = state.draft_settings()
         with st.container(horizontal=True):
             st.download_button(
