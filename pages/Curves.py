@@ -8,7 +8,7 @@ shell.page("Curves")
 run = shell.require_run()
 
 # These load the numeric kernels, which an empty page has no need to wait for.
-from pages.ui import curves_summary, curves_views, tuning  # noqa: E402
+from pages.ui import curves_labels, curves_members, curves_summary, curves_views, tuning  # noqa: E402
 from pages.ui.curves_widgets import view_control  # noqa: E402
 
 point = tuning.current(run)
@@ -22,10 +22,17 @@ with st.container(border=True):
 with figures:
     curves_summary.headline(run, point, average)
 
+blended = len(run.member_names) > 1
 views = {
     "Trade-off": curves_views.trade_off,
-    "Penalty λ": curves_views.penalty if len(run.penalties()) > 1 else None,
+    "Labels": curves_labels.label_view,
+    "Confusion": curves_labels.confusion_view,
+    "Penalty": curves_views.penalty if len(run.penalties()) > 1 else None,
+    "Baseline": curves_members.baseline if run.has_baseline else None,
     "Rules": curves_views.rules,
+    "Members": curves_members.alone if blended else None,
+    "Mix of two": curves_members.mix if blended else None,
+    "Stacking": curves_members.stacking if blended else None,
     "Folds": curves_views.folds,
 }
 offered = {name: draw for name, draw in views.items() if draw}

@@ -170,6 +170,13 @@ def at_alpha(point: OperatingPoint, pair: Sequence[str], alpha: float) -> Operat
     return mixed(point, {pair[0]: round(alpha, 6), pair[1]: round(1 - alpha, 6)})
 
 
+def alpha_of(point: OperatingPoint, pair: Sequence[str]) -> float | None:
+    """The point's α, if it mixes no other members than these two by hand."""
+    if point.combiner != "weights" or set(point.members) - set(pair):
+        return None
+    return point.weights.get(pair[0], 0) / sum(point.weights.values())
+
+
 def alpha_curves(
     run: Run, point: OperatingPoint, pair: Sequence[str], average: str
 ) -> tuple[Curve, Curve]:

@@ -47,6 +47,7 @@ def line(
 
 
 def band(x: Any, y: np.ndarray, margin: np.ndarray, colour: str) -> dict[str, Any]:
+    x, y, margin = (values[~np.isnan(y)] for values in (x, y, margin))
     return {
         "type": "scatter",
         "x": np.r_[x, x[::-1]].tolist(),
@@ -76,6 +77,8 @@ def _measures(
     x: np.ndarray, curve: Curve, average: str, margins: Curve | None, chosen: float | None
 ) -> list[dict[str, Any]]:
     values = {name: curve[f"{average}_{name}"] for name in MEASURES}
+    # Where no label is given, precision is 0 only by convention.
+    values["precision"] = np.where(sum(values.values()) > 0, values["precision"], np.nan)
     colours, choices = style.METRIC_COLOURS, [[value] for value in x.tolist()]
     traces = [band(x, values[name], margins[name], colours[name]) for name in MEASURES if margins]
     traces += [

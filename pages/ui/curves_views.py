@@ -31,7 +31,7 @@ def trade_off(run: Run, point: OperatingPoint, average: str) -> None:
 def penalty(run: Run, point: OperatingPoint, average: str) -> None:
     if not curves.tunable_penalties(run, point):
         st.info(
-            "λ is fixed at this operating point. Under Members, include the dictionary and "
+            "λ is fixed at this operating point. Under Combine members, include the dictionary and "
             "choose ridge or weights."
         )
         return

@@ -1,5 +1,6 @@
 """Widgets that Curves and Compare share."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -75,6 +76,35 @@ def following(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[st
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+
+def set_query(**values: str | None) -> None:
+    """Keep choices in the URL; None removes one."""
+    for name, value in values.items():
+        if value is None:
+            st.query_params.pop(name, None)
+        else:
+            st.query_params[name] = value
+
+
+def query_select(label: str, name: str, titles: dict[str, str], default: str) -> str:
+    """A select box of `titles` whose chosen key is the URL's parameter `name`."""
+    asked = st.query_params.get(name, default)
+    chosen = asked if asked in titles else default
+    # The browser knows an option by its text, so equal titles are told apart.
+    shown: dict[str, str] = {}
+    seen: Counter[str] = Counter()
+    for key, title in reversed(titles.items()):
+        seen[title] += 1
+        shown[key] = title if seen[title] == 1 else f"{title} ({seen[title]})"
+    widget = following(f"select-{name}", chosen, lambda key: set_query(**{name: key}))
+    st.selectbox(label, list(titles), format_func=shown.__getitem__, **widget)
+    return chosen
+
+
+def share_column(title: str, about: str | None = None) -> Any:
+    """For a table column of percentages, 0 to 100."""
+    return st.column_config.NumberColumn(title, help=about, format="%.1f%%")
 
 
 def points(difference: float) -> str:

@@ -78,7 +78,7 @@ def _p_slider(run: Run, point: OperatingPoint) -> None:
         1.0,
         step=0.01,
         format="%g",
-        help=f"A larger p gives fewer labels: more precision, less recall. {RULES[point.rule].help}",
+        help=f"A larger p gives more precision and less recall. {RULES[point.rule].help}",
         **following("p", min(float(point.p), 1.0), set_p),
     )
 
@@ -96,7 +96,7 @@ def shortcuts(run: Run, point: OperatingPoint, average: str) -> None:
     with st.popover("Meet a target"):
         _targets(run, average)
     if len(run.member_names) > 1:
-        members = st.popover("Members", key="members", on_change="rerun")
+        members = st.popover("Combine members", key="members", on_change="rerun")
         if members.open:
             with members:
                 _members(run, point)
@@ -165,7 +165,7 @@ def _fine_tuning(run: Run, point: OperatingPoint) -> None:
     if curves.tunable_penalties(run, point):
         st.toggle(
             "One λ for each label",
-            help="Better on validation rows, and seldom on test rows. Rare labels keep the slider's.",
+            help="Better on validation rows, seldom on test rows. Rare labels keep the slider's.",
             **following(
                 "per-label", point.per_label_penalty, lambda on: change(run, per_label_penalty=on)
             ),
