@@ -22,7 +22,7 @@ _DRESSING = f"[$€£¥%{_GROUPING}]"
 NUMBER = re.compile(
     r"\(?[-+−]?[$€£¥]? ?[-+−]?"
     rf"(\d{{1,3}}([,.{_GROUPING}]\d{{3}})+([.,]\d+)?|\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
-    r"[ \u00a0]?[$€£¥%]?\)?|[-+]?[iI]nf(inity)?",
+    r"[ \u00a0]?[$€£¥%]?[-)]?|[-+]?[iI]nf(inity)?",
     re.ASCII,
 )
 _DAY_AND_MONTH = r"(\d{1,2})[-/.](\d{1,2})[-/.](?:\d{4}|\d{2})"
@@ -131,8 +131,7 @@ def _written_number(value: str, mark: str | None) -> float:
     if not NUMBER.fullmatch(value):
         raise ValueError(value)
     bare = re.sub(_DRESSING, "", value).replace("−", "-")
-    if bare.startswith("(") and bare.endswith(")"):
-        bare = "-" + bare[1:-1]
+    bare = re.sub(r"^\((.*)\)$|^(.*)-$", r"-\1\2", bare)
     bare = re.sub(rf"(?<=\d){re.escape(thousands)}(?=\d{{3}}(\D|$))", "", bare)
     return float(bare.replace(",", ".") if decimal in bare or bare.count(",") == 1 else bare)
 

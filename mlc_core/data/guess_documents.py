@@ -10,7 +10,7 @@ from mlc_core.data.guess_labels import is_split_column
 from mlc_core.data.labels import Labels
 from mlc_core.data.profile import Column
 from mlc_core.data.reading import Reading
-from mlc_core.data.table import Table, name_key
+from mlc_core.data.table import Table, filled, name_key
 from mlc_core.data.wording import listed
 
 _ROLES = "text_columns", "number_columns", "category_columns"
@@ -24,7 +24,7 @@ def guess_text_columns(columns: Sequence[Column], has_matrix: bool = False) -> l
     others = [c for c in columns if c.kind in ("number", "tick") and not c.is_id]
     named = [c for c in words if not c.is_id]
     if has_matrix or others:
-        return [column for column in named if column.words >= 5]
+        return [column for column in named if column.words >= (2 if has_matrix else 5)]
     # Short names or templated sentences are still the documents when there is nothing else.
     varied = [c for c in named if c.distinct_share > 0.5 or c.words >= 3 or len(named) == 1]
     varied = varied or ([] if named else [c for c in words if not vocabulary.is_id_name(c.name)])
@@ -144,6 +144,14 @@ def repeated_documents(
         pairs = len(np.unique(keys * (len(labels.names) + 1) + label + 1))
         return len(keys) - keys.max() - 1, pairs - keys.max() - 1
 
+    others = [
+        cells for name, cells in table.columns.items() if name not in (reading.label_columns or ())
+    ]
+    if 1 < len(others) < 50:
+        # Merged cells in a sheet: a document's further rows hold nothing but a label.
+        continued = (counts > 0) & ~np.any([filled(cells) for cells in others], axis=0)
+        if continued.sum() > 1 and not continued[0]:
+            return np.cumsum(~continued) - 1
     if documents.max() + 1 == len(table):
         return None
     # In such a file an id repeats, and so may not have been taken for one.

@@ -76,7 +76,7 @@ def _tick_candidates(columns: Sequence[Column], every: Sequence[Column]) -> list
     runs = [list(run) for tick, run in groupby(columns, is_tick) if tick]
     measured = any(column.kind == "number" and not column.is_id for column in every)
     if measured:
-        runs = [_without_odd_start(run) for run in runs]
+        runs = [_without_odd_style(run, run[0] is columns[0]) for run in runs]
     elif runs and any(column.is_prose for column in every):
         style = max(runs, key=len)[-1].tick_style
         longest = max(runs, key=len)
@@ -101,10 +101,11 @@ def _named_ticks(ticks: Sequence[Column]) -> list[Column]:
     return [column for column in ticks if vocabulary.name_words(column.name)[:1] == first]
 
 
-def _without_odd_start(run: list[Column]) -> list[Column]:
-    """A yes/no feature may stand just before 0/1 labels."""
+def _without_odd_style(run: list[Column], labels_first: bool) -> list[Column]:
+    """A yes/no feature may stand right beside 0/1 labels."""
     styles = [list(same) for _, same in groupby(run, lambda column: column.tick_style)]
-    return styles[1] if len(styles) == 2 and len(styles[1]) > 1 else run
+    outer = styles[0 if labels_first else -1]
+    return outer if len(styles) == 2 and len(outer) > 1 else run
 
 
 def _name_candidates(columns: Sequence[Column], documents_chosen: bool) -> list[_Candidate]:

@@ -95,7 +95,7 @@ def read_names(file: File) -> tuple[list[str], list[str] | None]:
         value = next(json_values("\n".join(lines), file.name))[1]
         pairs = value.items() if isinstance(value, dict) else [(item,) for item in value]
         lines = ["\t".join(map(str, pair)) for pair in pairs]
-    limits.check_limit(file.name, len(lines), limits.MAX_LABELS + 1, "names")
+    limits.check_limit(file.name, len(lines), limits.MAX_LABELS, "names")
     for pattern in (
         r"(?P<number>\d+)\s*[,;:=\s]\s*(?P<name>.+)",
         r"(?P<name>.+?)\s*[,;:=\t]\s*(?P<number>\d+)",

@@ -17,7 +17,7 @@ from mlc_core.data import limits
 from mlc_core.data.cells import ON, are_ticks, read_ticks
 from mlc_core.data.dataset import as_texts
 from mlc_core.data.formats.tokens import flattened
-from mlc_core.data.table import Table, is_unnamed, mask, name_key
+from mlc_core.data.table import Table, filled, is_unnamed, mask, name_key
 from mlc_core.data.wording import counted, listed, quoted
 from mlc_core.errors import WorkbenchError
 
@@ -191,7 +191,9 @@ def from_names(
         cells, "\n" if separator == "none" and _has_breaks(cells) else separator
     )
     words = written.dictionary_encode()
-    limits.check_limit(table.name, len(words.dictionary), limits.MAX_LABELS + 1, "different labels")
+    limits.check_limit(
+        table.name, int(filled(words.dictionary).sum()), limits.MAX_LABELS, "different labels"
+    )
     spellings = [" ".join(word.split()) for word in words.dictionary.to_pylist()]
     if all(re.fullmatch(r"\d+(\.0)?|", word) for word in spellings):
         # pandas writes whole numbers so in a column that has gaps.

@@ -89,10 +89,10 @@ def _document_columns(reading: Reading) -> list[str]:
 def _counterparts(table: Table, reading: Reading) -> dict[str, str]:
     """The table's name for each training column: by name, or by place where a header is lacking."""
     wanted, trained = _document_columns(reading), reading.columns
-    if table.has_header and not (trained and all(map(is_unnamed, trained))):
-        found = {name: table.find(name) for name in (*trained, *wanted)}
-        return {name: own for name, own in found.items() if own}
     labels = set(reading.label_columns or ())
+    if table.has_header and not (trained and all(map(is_unnamed, trained))):
+        found = {name: table.find(name) for name in (*trained, *wanted, *labels)}
+        return {name: own for name, own in found.items() if own}
     for expected in (
         trained,
         [name for name in trained if name not in labels],

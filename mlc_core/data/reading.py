@@ -94,6 +94,11 @@ class Reading(BaseModel):
     def but(self, **changes: Any) -> "Reading":
         return self.model_copy(update=changes)
 
+    def correcting(self, **options: Any) -> "Reading":
+        """A checked copy with these options set by the user, such as a later file's sheet."""
+        corrected = tuple(dict.fromkeys((*self.corrected, *options)))
+        return Reading(**self.model_dump() | options | {"corrected": corrected})
+
     def corrections(self) -> dict[str, Any]:
         """The options that the user set: with the same files, they give this reading again."""
         return {name: getattr(self, name) for name in self.corrected}

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import dropwhile, islice
+from itertools import dropwhile, filterfalse, islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -28,7 +28,7 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     rb"BZh\d(1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
-DAMAGE = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError
+DAMAGE = OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.|readme|licen[cs]e)|/$", re.IGNORECASE)
 _CODE_FENCE = re.compile(rb"```\w*\n(.*\n)```\s*", re.DOTALL)
 
@@ -71,6 +71,8 @@ class File:
                     if self.packed and total > self.limit:
                         raise self.too_large()
                     yield block
+        except WorkbenchError:
+            raise
         except DAMAGE as error:
             raise self.damaged() from error
 
@@ -125,7 +127,9 @@ def open_source(source: Source, member: str | None = None, prefer: str = "train"
 def archive_files(file: File, limit: int) -> dict[str, File]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(file.read()))
-    except (*DAMAGE, UnicodeDecodeError) as error:
+    except WorkbenchError:
+        raise
+    except DAMAGE as error:
         raise WorkbenchError(f"{file.name} is damaged or cut short, so save it again.") from error
     entries = archive.infolist()
     if sum(entry.file_size for entry in entries) > limit:
@@ -180,10 +184,13 @@ def _member(archive: File, inside: dict[str, File], member: str | None, prefer: 
 
 
 def detect_encoding(file: File) -> str:
-    # Leading ASCII says nothing about the encoding, however long it is.
-    telling = b"".join(islice(dropwhile(bytes.isascii, file.blocks(1 << 15)), 3))
-    found = chardet.detect(telling or file.head, prefer_superset=True)["encoding"]
-    return codecs.lookup(found).name if found and (telling or "16" in found) else "utf-8"
+    sample = file.head
+    if b"\0" not in sample[:64]:
+        # Lines of ASCII say nothing about the encoding, and would drown those that do.
+        blocks = islice(dropwhile(bytes.isascii, file.blocks(1 << 16)), 3)
+        sample = b"".join(filterfalse(bytes.isascii, b"".join(blocks).splitlines(keepends=True)))
+    found = chardet.detect(sample[: 1 << 15], prefer_superset=True, compat_names=False)["encoding"]
+    return codecs.lookup(found or "utf-8").name
 
 
 def undecodable(file: File, encoding: str, line: int) -> Question:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from mlc_core.data.dataset import Dataset
+from mlc_core.data.export import label_lists
 from mlc_core.data.reading import OPTIONS, Reading
 from mlc_core.data.wording import counted, listed, quoted
 
@@ -97,3 +98,29 @@ def _printable(text: str, width: int = 96) -> str:
     """One line, without control codes for the terminal to obey."""
     line = "".join(character if character.isprintable() else " " for character in text[: width + 1])
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def preview_columns(dataset: Dataset, rows: np.ndarray, most_features: int = 12) -> dict[str, list]:
+    """Some rows as a model sees them. Rows are counted from 1 in each file."""
+    part, columns = dataset.take(rows), dict[str, list]()
+    place = np.where(
+        dataset.in_test_file, np.cumsum(dataset.in_test_file), np.cumsum(~dataset.in_test_file)
+    )
+    columns["Row"] = place[rows].tolist()
+    if dataset.in_test_file.any():
+        columns["File"] = ["test" if flag else "training" for flag in part.in_test_file]
+    if part.documents.texts is not None:
+        columns["Text"] = [text[:1000] for text in part.documents.texts.to_pylist()]
+    sets = label_lists(part.labels, part.label_names)
+    columns["Labels"] = [
+        "; ".join(names) or ("(none)" if tagged else "(not tagged yet)")
+        for names, tagged in zip(sets, part.tagged, strict=True)
+    ]
+    if (features := part.documents.features) is not None:
+        names, first = part.documents.feature_names, dataset.reading.first_feature
+        used = np.bincount(features.indices, minlength=min(features.shape[1], most_features))
+        shown = np.sort(np.argsort(-used, kind="stable")[:most_features])
+        for at, values in zip(shown, features[:, shown].toarray().T, strict=True):
+            name = names[at] if names else f"feature {at + first}"
+            columns[f"{name} " if name in columns else name] = [float(f"{v:.6g}") for v in values]
+    return columns

@@ -18,6 +18,8 @@ from mlc_core.data.reading import Question, Reading
 from mlc_core.data.wording import counted, quoted
 from mlc_core.errors import WorkbenchError
 
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|totale|итого|合计|合計):?")
 _COMBINING = r"[\x{300}-\x{36f}\x{1160}-\x{11ff}\x{3099}\x{309a}]"
 
 
@@ -105,7 +107,9 @@ class Table:
 
 def name_key(name: str) -> str:
     """Equal for spellings that differ only in letter case and spacing."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", name).translate(_FULL_WIDTH)
+    return " ".join(name.casefold().split())
 
 
 def mask(flags: pa.Array) -> np.ndarray:
@@ -191,9 +195,19 @@ def make_table(
     if header and len(columns) > 1 and len(repeats := _header_repeats(columns)):
         used[repeats] = False
         table.notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header in {name}.")
+    if header and unit != "record" and used.sum() > 2:
+        last = np.flatnonzero(used)[-1]
+        if _is_total([text for cells in columns.values() if (text := cells[last].as_py())]):
+            used[last] = False
+            table.notes.append(f"Skipped the row of totals at the end of {name}.")
     if not used.any():
         raise NoRows(name)
     return table if used.all() else table.take(np.flatnonzero(used))
+
+
+def _is_total(cells: Sequence[str]) -> bool:
+    figures = all(re.fullmatch(r"[-\d., ]+", cell) for cell in cells[1:])
+    return bool(_TOTAL.fullmatch(cells[0])) and figures and not set(cells[1:]) <= {"0", "1"}
 
 
 def _header_repeats(columns: Mapping[str, pa.LargeStringArray]) -> np.ndarray:

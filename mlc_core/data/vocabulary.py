@@ -19,7 +19,8 @@ def _plain(text: str) -> str:
 _LABEL_WORDS = (
     _words(
         "label tag target etiqueta etiquette etikett etiketten etiket etiketler etichetta "
-        "etichette etykieta etykiety rótulo schlagwort schlagworte schlagwörter метка метки тег теги "
+        "etichette etykieta etykiety rótulo schlagwort schlagworte schlagwörter метка "
+        "метки тег теги "
         "标签 標籤 ラベル タグ 라벨 레이블 태그"
     ),
     _words(

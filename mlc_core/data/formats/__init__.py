@@ -65,9 +65,11 @@ def binary_format(file: File) -> str | None:
 def encoding_for(file: File, request: Request) -> str:
     if request.choices.encoding:
         return request.choices.encoding
-    own, trained = detect_encoding(file), request.training and request.training.encoding
-    # A short file says little about which one-byte encoding it has; its training file says more.
-    return trained if trained and "utf" not in own + trained.lower() else own
+    own, training = detect_encoding(file), request.training
+    if own.startswith("utf") or not training or not training.encoding:
+        return own
+    # A short file says little about which older encoding it has; its training file says more.
+    return own if training.encoding.lower().startswith("utf") else training.encoding
 
 
 def read_text(file: File, request: Request) -> tuple[bytes, str]:

@@ -18,7 +18,7 @@ from mlc_core.data.export import unguarded
 from mlc_core.data.formats import tokens
 from mlc_core.data.formats.header import find_start, skipped_note
 from mlc_core.data.reading import Question
-from mlc_core.data.table import NoRows, Request, Table, make_table, mask, name_key
+from mlc_core.data.table import NoRows, Request, Table, filled, make_table, mask, name_key
 from mlc_core.data.vocabulary import is_column_name, label_rank
 from mlc_core.data.wording import counted, quoted
 from mlc_core.errors import WorkbenchError
@@ -102,7 +102,13 @@ def read_delimited(data: bytes, request: Request) -> Table:
         header, *body = _read_irregular(data, first_line, separator, header, request.name, notes)
     cells, lines = body
     cells = [unguarded(column) for column in cells] if b"'" in data else cells
-    table = make_table(request.name, header, cells, lines, keep_columns=request.partial, **found)
+    if quoted_blanks := width == 1 and b'\n""' in data:
+        # In a file of one column, "" is an empty document and an empty line is nothing.
+        written = filled(pc.utf8_trim_whitespace(tokens.split_lines(data)))[lines - 1]
+        cells, lines = [column.filter(written) for column in cells], lines[written]
+    table = make_table(
+        request.name, header, cells, lines, "line", quoted_blanks, request.partial, **found
+    )
     return replace(table, notes=notes + table.notes)
 
 
@@ -126,6 +132,7 @@ def guess_separator(top: str, request: Request) -> str:
     first_line = top.lstrip().partition("\n")[0].strip('" ')
     if name_key(first_line) in known:
         return "none"
+    text_will_do = bool(training and training.text_columns) or request.labels_apart
 
     def score(word: str) -> float:
         separator = SEPARATOR_WORDS.get(word, word)
@@ -145,6 +152,9 @@ def guess_separator(top: str, request: Request) -> str:
         usual, times = Counter(widths).most_common(1)[0]
         split = sum(width > 1 for width in widths) / len(widths)
         torn = sum(cell.count('"') % 2 and '"' in (cell[0], cell[-1]) for r in rows for cell in r)
+        spaced = all(cell.startswith(" ") for row in rows for cell in row[1:])
+        if spaced and not headers and word != "tab" and text_will_do and '"' not in top:
+            return 0
         regular = times / len(widths) if usual > 1 else 0
         return split + regular + 0.5 * bool(headers) - min(torn / len(rows), 0.5)
 
@@ -231,7 +241,7 @@ def _read_irregular(
         raise NoRows(name)
     lines, rows = zip(*numbered, strict=True)
     if header:
-        if all(len(row) == width + 1 and row[-1].strip() for row in rows) and _counts_up(rows):
+        if _have_row_names(rows, width):
             header, width = ["", *header], width + 1
         _fold_overflow(rows, lines, header, separator, name, notes)
         if short := sum(len(row) < width for row in rows):
@@ -244,8 +254,10 @@ def _read_irregular(
     return [header, cells, np.array(lines)]
 
 
-def _counts_up(rows: Sequence[list[str]]) -> bool:
+def _have_row_names(rows: Sequence[list[str]], width: int) -> bool:
     """R writes row names with no header cell above them."""
+    if any(len(row) != width + 1 for row in rows) or not any(row[-1].strip() for row in rows):
+        return False
     firsts = {row[0] for row in rows}
     return len(firsts) == len(rows) and not any(" " in first for first in firsts)
 

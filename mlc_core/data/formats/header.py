@@ -47,18 +47,20 @@ def find_start(rows: Rows, request: Request) -> tuple[int, bool]:
     # Export details, or a row of group names, may stand above the header.
     start = first
     for place in used[:_DEEPEST_HEADER]:
-        if place <= first or familiar(first) >= min(2, usual) or usual < 2:
+        if place <= first or usual < 2 or familiar(start) >= 2:
             continue
         set_apart = not counts[place - 1] and place - first < 10
         fuller = counts[place] > max(counts[:place])
-        convincing = familiar(place) >= 2 or set_apart or fuller or place == first + 1
+        just_below = place == first + 1 and familiar(place) > familiar(first)
+        convincing = familiar(place) >= 2 or set_apart or fuller or just_below
         if convincing and _all_names(rows[place]) and votes(place) > max(votes(start), 1.5):
             start = place
-            break
     if usual == 1:
-        top = rows[used[0]]
-        named = familiar(used[0]) > 0 or (request.suffix != ".txt" and votes(used[0]) > 0)
-        return used[0], named and _all_names(top)
+        # To take a lone column's first text for its name would lose a document.
+        top = "".join(rows[used[0]])
+        likely = len(top.split()) == 1 and len(used) > 1 and votes(used[0]) > 0.5
+        sure = name_key(top) in known or (is_column_name(top) and (top.istitle() or " " not in top))
+        return used[0], sure or (likely and request.suffix != ".txt")
     if votes(start) > 0:
         return start, True
     # Without a header, a thinly filled row of the right width is a document, not a title.

@@ -81,7 +81,8 @@ def read_json(data: bytes, request: Request) -> Table:
     name = request.name
     numbered = list(json_values(data.decode(), name))
     lines, records, unit = [line for line, _ in numbered], [value for _, value in numbered], "line"
-    if len(records) == 1 and not request.partial and request.suffix not in (".jsonl", ".ndjson"):
+    by_line = request.partial or request.suffix in (".jsonl", ".ndjson")
+    if len(records) == 1 and not (by_line and isinstance(records[0], dict)):
         records, unit = _records_in(records[0]), "record"
         lines = list(range(1, len(records) + 1))
     if not records:
