@@ -1,17 +1,23 @@
 """Given labels that a cross-validation disputes. Test rows are neither judged nor changed."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
+from scipy.special import expit, logit
 
 from mlc_core.data.dataset import Dataset
+from mlc_core.data.splits import scored_row_limit
 from mlc_core.models.pipeline import train
 from mlc_core.models.run import Run
 from mlc_core.models.settings import Settings
 from mlc_core.progress import SILENT, Progress
 from mlc_core.storable import storable
 
-FOLDS = 5
+# Folds, and how many shuffles are averaged.
+PLAIN, THOROUGH = (5, 1), (10, 3)
+MAX_ROWS_FOR_REPEATS = 5000
+UNRANKED = 1e-3
 MAX_SUSPECTS = 5000
 
 
@@ -37,18 +43,46 @@ class Suspects:
 
 
 def find_suspects(run: Run, progress: Progress = SILENT) -> Suspects:
+    """Cross-validate the run's members, in several shuffles where the data is small."""
     dataset = run.dataset
     eligible = np.setdiff1d(np.flatnonzero(dataset.tagged & ~dataset.in_test_file), run.split.test)
-    judge = train(_only(dataset, eligible), _cross_validation(run), progress=progress)
-    truth, scores = judge.truth("validation"), judge.scores("validation")
-    doubt = np.abs(truth - scores)
-    rows, labels = np.nonzero(doubt > 0.5)
-    order = np.argsort(-doubt[rows, labels], kind="stable")[:MAX_SUSPECTS]
+    judged_data = _only(dataset, eligible)
+    quick = min(MAX_ROWS_FOR_REPEATS, scored_row_limit(len(dataset.label_names)))
+    thorough = len(eligible) <= quick and not run.resolved.dictionary
+    folds, repeats = THOROUGH if thorough else PLAIN
+
+    rounds = []
+    for repeat, stretch in enumerate(progress.divide([1] * repeats)):
+        settings = _cross_validation(run, folds, repeat)
+        judge = train(judged_data, settings, progress=_without_charts(stretch, repeat, repeats))
+        rounds.append((judge.rows("validation"), _log_odds(judge)))
+    judged = reduce(np.intersect1d, (rows for rows, _ in rounds))
+    log_odds = np.mean([values[np.isin(rows, judged)] for rows, values in rounds], axis=0)
+    truth = judged_data.labels[judged].toarray()
+
+    rows, labels = np.nonzero(truth != (log_odds > 0))
+    # Of as many wrongly added as forgotten labels, the added ones are spread over far more pairs.
+    # So a label is measured against the odds of a pair picked at random, not against even odds.
+    by_chance = np.log((truth.sum() + 1) / ((~truth).sum() + 1))
+    doubt = np.where(truth[rows, labels], -1, 1) * (log_odds[rows, labels] - by_chance)
+    order = np.argsort(-doubt, kind="stable")[:MAX_SUSPECTS]
     pairs = rows[order], labels[order]
-    judged = eligible[judge.rows("validation")]
-    return Suspects(
-        judged[pairs[0]], pairs[1], truth[pairs], scores[pairs], len(judged), len(eligible)
-    )
+    found = eligible[judged[pairs[0]]], pairs[1], truth[pairs], expit(log_odds[pairs])
+    return Suspects(*found, len(judged), len(eligible))
+
+
+def _log_odds(judge: Run) -> np.ndarray:
+    """The stacker scores only a row's best labels; the members' mean orders the rest below them."""
+    scores = judge.scores("validation")
+    mean = judge.scores("validation", judge.point.changed(combiner="weights"))
+    return logit(np.clip(np.where(scores > 0, scores, UNRANKED * mean), 1e-7, 1 - 1e-6))
+
+
+def _without_charts(progress: Progress, repeat: int, repeats: int) -> Progress:
+    """The judges' own training curves would be taken for the run's."""
+    stage = f"Cross-validation {repeat + 1} of {repeats}" if repeats > 1 else "Cross-validation"
+    named = progress.named(stage)
+    return Progress(lambda event: named.report(event.fraction))
 
 
 def _only(dataset: Dataset, rows: np.ndarray) -> Dataset:
@@ -59,10 +93,12 @@ def _only(dataset: Dataset, rows: np.ndarray) -> Dataset:
     return replace(chosen, groups=groups)
 
 
-def _cross_validation(run: Run) -> Settings:
+def _cross_validation(run: Run, folds: int, repeat: int) -> Settings:
     """The run's members under the shared stacker, since that gives probabilities."""
-    split = {"folds": FOLDS, "validation": 1 / FOLDS, "test": 0, "training_share": 1}
-    changes = {
+    split = {"folds": folds, "validation": 1 / folds, "test": 0, "training_share": 1}
+    changes: dict[str, object] = {
+        "seed": (run.resolved.seed + repeat) % 2**32,
+        "weights": {},
         "split": split | {"keep_order": False},
         "combiner": "shared",
         "decision": {"rule": "threshold", "p": 0.5},

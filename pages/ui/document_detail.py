@@ -1,0 +1,283 @@
+"""One document: its labels, its words, its scores and its neighbours."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from mlc_core.evaluation import documents
+from mlc_core.evaluation.contributions import CHARACTERS_EXPLAINED, Explanation, explain
+from mlc_core.evaluation.document import NeighbourIndex, Scored, cuts, score_row, score_text
+from mlc_core.models.decision import RULES
+from mlc_core.models.point import OperatingPoint
+from mlc_core.models.run import Run
+from mlc_core.models.stacking import Mix
+from mlc_core.plots.documents import (
+    highlight_key,
+    highlighted,
+    label_chips,
+    scores_figure,
+    shares_figure,
+)
+from pages.ui import document_query as query
+from pages.ui import state
+from pages.ui.curves_widgets import chart, following
+from pages.ui.document_list import PAGE_SIZE
+from pages.ui.text import plain
+
+LABELS_SHOWN, MOST_LABELS_SHOWN, NEIGHBOURS_SHOWN, WORDS_SHOWN = 7, 40, 5, 12
+LONGEST_TEXT = 200_000
+PART_NOTES = {
+    "validation": "A validation row, scored by a fit that did not learn from it.",
+    "test": "A test row, scored by the final model.",
+    "training": "A training row: the model learned from it, so its scores are in-sample.",
+    "untagged": "Not tagged yet; scored by the final model.",
+    "unused": "Left out of training; scored by the final model.",
+}
+METHODS = {"weights": "Exact", "votes": "Exact, for these neighbours", "left out": "Approximate"}
+
+
+def stored_row(run: Run, point: OperatingPoint, row: int, listed: np.ndarray | None) -> None:
+    """`listed` are the rows that Previous and Next step through."""
+    _heading(run, row, listed)
+    scored = original = score_row(run, point, row)
+    texts, key = original.document.texts, f"documents-edit-{state.current_run_id()}-{row}"
+    text = None if texts is None else texts[0].as_py()
+    edited = st.session_state.get(key, text)
+    if edited != text and len(edited) <= LONGEST_TEXT:
+        scored = original.with_text(edited)
+    before = None if scored is original else original
+
+    left, label, explanation = _labels_and_words(run, scored, before)
+    if text is not None and len(text) <= LONGEST_TEXT:
+        with left.expander("Edit the text", icon=":material/edit:", key="documents-editor"):
+            st.session_state.setdefault(key, text)
+            _text_box("Text", key, label_visibility="collapsed")
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.caption("The prediction follows your edit; the data set is not changed.")
+                restore = st.session_state.update
+                st.button("Undo", disabled=edited == text, on_click=restore, args=[{key: text}])
+    _members(run, scored, label, explanation)
+    _neighbours(run, scored, row)
+
+
+def typed_text(run: Run, point: OperatingPoint) -> None:
+    text = _text_box(
+        "Type or paste a text",
+        "documents-typed",
+        placeholder="The final model labels it, and shows which words decided.",
+        persist_state="session",
+    )
+    if run.dataset.documents.features is not None:
+        st.caption("The model also reads numeric columns, which count as missing here.")
+    if text.strip():
+        scored = score_text(run, point, text)
+        _, label, explanation = _labels_and_words(run, scored, None)
+        _members(run, scored, label, explanation)
+        _neighbours(run, scored, None)
+
+
+def _text_box(title: str, key: str, **options: Any) -> str:
+    text = st.text_area(title, key=key, height="content", **options) or ""
+    if len(text) > LONGEST_TEXT:
+        st.error(f"A text here can have {LONGEST_TEXT:,} characters; label longer ones on Predict.")
+        return ""
+    st.button("Predict", key=f"{key}-predict", type="primary")
+    return text
+
+
+def _heading(run: Run, row: int, listed: np.ndarray | None) -> None:
+    places = [] if listed is None else np.flatnonzero(listed == row)
+
+    def step(to: int) -> None:
+        assert listed is not None
+        query.put(row=listed[to], words=None, page=to // PAGE_SIZE + 1)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Back", icon=":material/arrow_back:", on_click=lambda: query.put(row=None, words=None)
+        )
+        st.subheader(f"Document {row + 1:,}", anchor=False, width="content")
+        st.space("stretch")
+        if listed is not None and len(places):
+            place = int(places[0])
+            st.caption(f"{place + 1:,} of {len(listed):,} in the list", width="content")
+            st.button("Previous", disabled=place == 0, on_click=step, args=[place - 1])
+            st.button("Next", disabled=place == len(listed) - 1, on_click=step, args=[place + 1])
+    dataset = run.dataset
+    ids = [
+        f"{plain(name, 30)}: {plain(dataset.columns[name][row].as_py(), 60)}."
+        for name in dataset.reading.id_columns
+        if name in dataset.columns
+    ]
+    st.caption(" ".join([PART_NOTES[documents.PARTS[documents.part_numbers(run)[row]]], *ids]))
+
+
+def _labels_and_words(
+    run: Run, scored: Scored, before: Scored | None
+) -> tuple[st.delta_generator.DeltaGenerator, int, Explanation]:
+    """Returns the words' column, the label that they are coloured for, and its explanation."""
+    names, outcomes = np.array(run.label_names, object), scored.outcomes
+    chosen = query.label(run, "words"), query.label(run) if scored.truth is not None else None
+    label = next((at for at in chosen if at is not None), (before or scored).most_interesting())
+    explanation = explain(scored.model, scored.document, label)
+    shown = scored.leading(LABELS_SHOWN)[:MOST_LABELS_SHOWN]
+    shown = shown if label in shown else np.r_[shown, label]
+
+    kinds = "right", "missed", "extra", "predicted"
+    groups = {"true": [] if scored.truth is None else names[scored.truth].tolist()}
+    groups |= {kind: names[outcomes == kind].tolist() for kind in kinds}
+    remarks = []
+    if scored.truth is not None and not scored.truth.any():
+        remarks.append("It has no true label.")
+    if not scored.predicted.any():
+        remarks.append("No label is predicted.")
+    with st.container(key="document-labels"):
+        st.html(label_chips(groups, " ".join(remarks)))
+
+    left, right = st.columns([1.1, 1], gap="medium")
+    with left:
+        _label_choice(run, shown, label)
+        with st.container(border=True, key="document-words"):
+            _words(explanation, has_text=scored.document.texts is not None)
+        # Always drawn, so that the editor below keeps its place and its focus.
+        with st.container(key="document-change"):
+            if before:
+                st.info(_change(run, before, scored, label))
+    with right:
+        chart(scores_figure(scored, shown, before), "document-scores", "The labels' scores")
+        st.caption(_rule_sentence(run, scored, label))
+    return left, label, explanation
+
+
+def _label_choice(run: Run, shown: np.ndarray, label: int) -> None:
+    """The labels that matter to this document come first."""
+    names = run.label_names
+    st.selectbox(
+        "Explain the label",
+        list(dict.fromkeys([*(names[at] for at in shown), *names])),
+        **following("documents-words", names[label], lambda name: query.put(words=name)),
+    )
+
+
+def _words(explanation: Explanation, has_text: bool) -> None:
+    units = explanation.units
+    if has_text:
+        st.html(highlighted(units, explanation.combined))
+        st.html(highlight_key())
+    if len(units.text) > CHARACTERS_EXPLAINED:
+        st.caption(f"The first {CHARACTERS_EXPLAINED:,} characters are shown; all were scored.")
+    if len(units.values):
+        strongest = explanation.strongest(explanation.combined, WORDS_SHOWN)
+        figure = shares_figure(strongest, "Contribution to the score", "Feature")
+        chart(figure, "document-features", "The features that matter most")
+
+
+def _change(run: Run, before: Scored, after: Scored, label: int) -> str:
+    def listed(labels: np.ndarray) -> str:
+        return ", ".join(f"**{plain(run.label_names[at], 60)}**" for at in np.flatnonzero(labels))
+
+    gained = listed(after.predicted & ~before.predicted)
+    lost = listed(before.predicted & ~after.predicted)
+    changes = [f"adds {gained}"] * bool(gained) + [f"drops {lost}"] * bool(lost)
+    return (
+        f"Your edit {' and '.join(changes) or 'leaves the predicted labels as they were'}. "
+        f"The score of {plain(run.label_names[label], 60)} goes from {before.scores[label]:z.2f} "
+        f"to {after.scores[label]:z.2f}."
+    )
+
+
+def _rule_sentence(run: Run, scored: Scored, label: int) -> str:
+    decision = scored.model.decision
+    (cut,) = cuts(decision, scored.scores, np.array([label]))
+    if not decision.learnable[label]:
+        needs = "is never given, as no training row has it"
+    elif np.isnan(cut):
+        needs = f"is {'always' if scored.predicted[label] else 'never'} given"
+    else:
+        needs = f"needs {cut:z.3f}"
+    return (
+        f"**{plain(run.label_names[label], 60)}** scores {scored.scores[label]:z.3f} and {needs}. "
+        f"{RULES[decision.rule].title}, p = {decision.p:g}. A tick is the score that a label "
+        "needs while the others keep theirs."
+    )
+
+
+def _members(run: Run, scored: Scored, label: int, explanation: Explanation) -> None:
+    section = st.expander("Each member's score", key="documents-members", on_change="rerun")
+    if not section.open:
+        return
+    members, unit = explanation.members, "Words" if explanation.units.text else "Features"
+    with section:
+        st.markdown(
+            f"How each member arrives at its score for **{plain(run.label_names[label])}**:"
+        )
+        numbers = {
+            "Score": [scored.members[name][label] for name in members],
+            "Base": [member.base for member in members.values()],
+            f"+ {unit}": [member.shares.sum() for member in members.values()],
+            "+ Rest": [member.rest for member in members.values()],
+            "= Sum": [member.total for member in members.values()],
+        }
+        st.dataframe(
+            {
+                "Member": list(members),
+                **numbers,
+                "The sum is": [
+                    "The logit" if m.is_logit else "The score" for m in members.values()
+                ],
+                "Shares": [METHODS[member.method] for member in members.values()],
+            },
+            hide_index=True,
+            height="content",
+            column_config=dict.fromkeys(numbers, st.column_config.NumberColumn(format="%.3f")),
+        )
+        st.caption(_approximations(scored, explanation))
+        name = st.selectbox("Strongest contributions of", list(members), width=360)
+        strongest = explanation.strongest(members[name].shares, WORDS_SHOWN)
+        x_title = f"Contribution to its {'logit' if members[name].is_logit else 'score'}"
+        chart(shares_figure(strongest, x_title, unit[:-1]), "member-words", "A member's words")
+
+        shown = scored.leading(LABELS_SHOWN)[:MOST_LABELS_SHOWN]
+        scores = {"Combined": scored.scores, **{name: scored.members[name] for name in members}}
+        st.markdown("The members' scores for the leading labels:")
+        st.dataframe(
+            {"Label": [run.label_names[at] for at in shown]}
+            | {name: values[shown] for name, values in scores.items()},
+            hide_index=True,
+            height="content",
+            column_config=dict.fromkeys(scores, st.column_config.NumberColumn(format="%.3f")),
+        )
+
+
+def _approximations(scored: Scored, explanation: Explanation) -> str:
+    notes = []
+    if rough := [name for name, m in explanation.members.items() if m.method == "left out"]:
+        notes.append(
+            f"The score of {', '.join(map(plain, rough))} is no sum over words or features. A "
+            "share there is how far it falls when that word is left out, or that feature is set to "
+            "its mean (a few at a time in a long document); the rest is what these falls miss."
+        )
+    if isinstance(scored.model.combiner, Mix):
+        notes.append("The colours add up the members' shares by their weights in the combiner.")
+    else:
+        notes.append(
+            "The shared stacker is a network that also weighs the other labels, so the colours "
+            "approximate it by the plain mean of the members' shares."
+        )
+    return " ".join(notes)
+
+
+def _neighbours(run: Run, scored: Scored, row: int | None) -> None:
+    section = st.expander("Nearest training documents", key="documents-near", on_change="rerun")
+    if not section.open:
+        return
+    with section:
+        index = NeighbourIndex.for_row(run, row)
+        rows, cosines = index.nearest(scored.document, NEIGHBOURS_SHOWN, row)
+        if not len(rows):
+            st.caption("No training document has anything in common with this one.")
+            return
+        query.similar_documents(run, rows, cosines, "documents-neighbours")
+        if len(index.rows) < index.fitted:
+            st.caption(f"Searched {len(index.rows):,} of the {index.fitted:,} training rows.")
