@@ -28,6 +28,7 @@ def home() -> None:
     shell.link("Data", "Load your own data")
     shell.link("Learn", "Learn how the methods work")
     storage_panel()
+    server.prepare_other_pages()
 
 
 # Streamlit imports this file once, to find the server, and runs it as a script for each visit.

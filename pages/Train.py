@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from mlc_core.errors import WorkbenchError
 from pages.ui import shell, state
 from pages.ui.jobs import draw_charts, follow_job
 from pages.ui.run_panels import (
@@ -22,10 +23,13 @@ if not run_id or state.current_data_id():
 
 with shell.refusals():
     if run_id and (info := state.current_run_info()):
+        if info.problem:
+            raise WorkbenchError(info.problem)
         st.header(f"{plain(info.name)} on {plain(info.data_name, 60)}", anchor=False)
         status = follow_job(state.run_workspace(), run_id)
-        if info.finished or info.problem:
-            run = shell.require_run()
+        if status.state == "done":
+            # Read again, since it may have finished only just now.
+            run, info = shell.require_run(), state.run_workspace().run_info(run_id)
             results(run, info)
             draw_charts(status, "done")
             reproduce_panel(run, info)

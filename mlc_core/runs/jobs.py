@@ -21,6 +21,7 @@ Ending = tuple[State, str | None]
 
 APP_STOPPED: Ending = "interrupted", "The app stopped before this had finished."
 _SECONDS_BETWEEN_EVENTS = 0.1
+_START: dict[str, Any] = {"stage": "Getting ready", "fraction": 0.0, "point": None, "seconds": 0.0}
 
 
 class Cancelled(Exception):
@@ -40,7 +41,7 @@ class Status:
     state: State
     place: int | None = None
     reason: str | None = None
-    stage: str = "Getting ready"
+    stage: str = _START["stage"]
     fraction: float = 0.0
     elapsed: float = 0.0
     remaining: float | None = None
@@ -73,7 +74,7 @@ class Job:
 
     def mark(self, state: State, reason: str | None = None) -> None:
         """Record the state, and that this process answers for the job."""
-        record = {"state": state, "reason": reason, "time": time.time(), "owner": _identity()}
+        record = {"state": state, "reason": reason, "time": time.time(), "owner": _THIS_PROCESS}
         files.write_record(self._path(".json"), record)
 
     def ask_to_stop(self) -> None:
@@ -85,15 +86,15 @@ class Job:
         state, reason = record["state"], record["reason"]
         if self.done:
             state, reason = "done", None
-        elif state in ("queued", "running") and _identity(record["owner"][0]) != record["owner"]:
+        elif state in ("queued", "running") and not _is_alive(record["owner"]):
             state, reason = APP_STOPPED
         elif state == "done" or (state == "none" and self.kind == "train"):
             state, reason = "interrupted", "It stopped before its result was stored."
 
-        events = self._events()
-        last = events[-1] if events else {"stage": Status.stage, "seconds": 0.0}
+        events = [_START, *self._events()]
+        last = events[-1]
         # Work that runs side by side reports out of order, and the bar must not go back.
-        fraction = min(max([0.0, *(event["fraction"] for event in events)]), 1.0)
+        fraction = min(max(event["fraction"] for event in events), 1.0)
         elapsed, remaining = last["seconds"], None
         if state == "running":
             elapsed = max(time.time() - record["time"], elapsed)
@@ -150,3 +151,11 @@ def _identity(pid: int | None = None) -> list[float] | None:
         if process.status() != psutil.STATUS_ZOMBIE:
             return [process.pid, process.create_time()]
     return None
+
+
+def _is_alive(owner: list) -> bool:
+    # A change of the clock shifts start times, which must not orphan this process's own jobs.
+    return owner in (_THIS_PROCESS, _identity(owner[0]))
+
+
+_THIS_PROCESS = _identity()

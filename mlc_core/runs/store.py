@@ -237,7 +237,8 @@ class Workspace:
         try:
             with files.refusing_damage("This run"):
                 about = files.read_record(folder / "about.json", "This run")
-                info = RunInfo(run_id, **about | {"settings": Settings(**about["settings"])})
+                about["settings"] = Settings(**about["settings"])
+                info = RunInfo(run_id, **about)
                 if not (folder / "train").exists():
                     return info
                 results = files.read_record(folder / "train" / "about.json", "This run")
@@ -297,12 +298,18 @@ class Workspace:
     def publish(self, run_id: str) -> str:
         """Put a copy of the run and its data set where anyone with the returned id can read it."""
         self.refuse_if_read_only()
-        link = self.run_info(run_id).link or secrets.token_hex(16)
+        info = self.run_info(run_id)
+        link = info.link or secrets.token_hex(16)
         public = Workspace.published(link)
         if not public.has_run(link):
+            self._make_room(self.run_bytes(run_id) + self.data_bytes(info.data_id))
             # Recorded first, so that no copy is ever public without its owner seeing it.
             self._amend(run_id, link=link)
-            replace(public, read_only=False)._copy(self, run_id, link)
+            try:
+                replace(public, read_only=False)._copy(self, run_id, link)
+            except WorkbenchError:
+                self.unpublish(run_id)
+                raise
         return link
 
     def unpublish(self, run_id: str) -> None:
@@ -335,7 +342,9 @@ class Workspace:
     # Disk space
 
     def bytes_used(self) -> int:
-        return files.folder_bytes(self.folder)
+        """With the copies that it has published."""
+        public = [Workspace.published(run.link).folder for run in self.runs() if run.link]
+        return sum(map(files.folder_bytes, [self.folder, *public]))
 
     def run_bytes(self, run_id: str) -> int:
         return files.folder_bytes(self.run_folder(run_id))

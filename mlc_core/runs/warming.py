@@ -1,5 +1,6 @@
 """Kernels are loaded before the first click; on a fresh install, two processes compile them."""
 
+import importlib
 import threading
 from dataclasses import replace
 
@@ -28,6 +29,22 @@ def get_ready() -> None:
 
     with event.install_listener("numba:compile", CallHelper()):
         train(sample_dataset(_ROWS), preset())
+
+
+def load_tuning_kernels() -> None:
+    """What the server itself needs to queue the sample and draw its curves."""
+    import numpy as np
+
+    from mlc_core.data.sample import sample_dataset
+    from mlc_core.models.decision import RULES, Decision
+    from mlc_core.models.estimate import estimate
+    from mlc_core.models.settings import preset
+
+    importlib.import_module("mlc_core.models.pipeline")
+    estimate(sample_dataset(), preset())
+    scores = np.eye(3, dtype=np.float32)
+    for rule in RULES:
+        Decision.plain(rule, 1, len(scores)).curve(scores > 0, scores)
 
 
 def _compile_the_rest() -> None:

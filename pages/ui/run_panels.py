@@ -75,7 +75,9 @@ def publish_panel(info: RunInfo) -> None:
         if not guard.served():
             st.caption("Others can open it once the app is served, with `mlc app --host 0.0.0.0`.")
         if not info.link:
-            st.button("Publish a read-only link", on_click=workspace.publish, args=[info.id])
+            if st.button("Publish a read-only link"):
+                workspace.publish(info.id)
+                st.rerun()
             return
         query = urlencode({"run": info.link} | state.point_params())
         st.code(urljoin(st.context.url or "", f"Curves?{query}"), None, wrap_lines=True)

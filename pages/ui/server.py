@@ -1,5 +1,6 @@
 """What starts and stops with the server."""
 
+import functools
 import importlib
 import logging
 import threading
@@ -24,7 +25,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         scheme = "https" if st.get_option("server.sslCertFile") else "http"
         address = f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}"
         threading.Timer(0.2, webbrowser.open, [address]).start()
-    threading.Thread(target=_get_ready, daemon=True).start()
+    threading.Thread(target=_start_worker, daemon=True).start()
     try:
         yield
     finally:
@@ -33,17 +34,27 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         DISPATCHER.stop()
 
 
-def _get_ready() -> None:
-    """Start the worker, and load what the other pages need while the visitor reads the first."""
+def _start_worker() -> None:
     from mlc_core.runs.dispatcher import DISPATCHER
     from mlc_core.runs.files import remove_abandoned
     from mlc_core.runs.home import home_folder
 
     DISPATCHER.start()
     remove_abandoned(home_folder())
-    with LOADING_PANDAS:
-        importlib.import_module("pandas")
-    importlib.import_module("mlc_core.models.pipeline")
+
+
+@functools.cache
+def prepare_other_pages() -> None:
+    """Load their libraries while the visitor reads the home page."""
+
+    def load() -> None:
+        with LOADING_PANDAS:
+            importlib.import_module("pandas")
+        from mlc_core.runs.warming import load_tuning_kernels
+
+        load_tuning_kernels()
+
+    threading.Thread(target=load, daemon=True).start()
 
 
 def show_refusal(error: Exception) -> bool:

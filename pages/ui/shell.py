@@ -111,8 +111,11 @@ def require_run() -> "Run":
                 _published_notice()
             return run
         if run_id := state.current_run_id():
-            follow_job(state.run_workspace(), run_id)
-            st.stop()
+            status = follow_job(state.run_workspace(), run_id)
+            if status.state == "done":
+                st.rerun()
+            if status.active:
+                st.stop()
     if state.current_run_id():
         link("Train", "Choose another run, or train a new one")
         st.stop()
