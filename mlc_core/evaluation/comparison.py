@@ -101,10 +101,11 @@ class Comparison:
         return places[order], (first - second)[order]
 
     def label_lists(self, places: np.ndarray) -> list[list[list[str]]]:
-        """For these places among `rows`: the true labels, the first run's, and the second's."""
+        """For these places among `rows`: the true labels, and those that only one run gives."""
         names = np.array(self.first.run.label_names, object)
-        matrices = self.first.truth, self.first.given, self.second.given
-        return [[names[row].tolist() for row in matrix[places]] for matrix in matrices]
+        first, second = self.first.given[places], self.second.given[places]
+        matrices = self.first.truth[places], first & ~second, second & ~first
+        return [[names[row].tolist() for row in matrix] for matrix in matrices]
 
 
 def compare(

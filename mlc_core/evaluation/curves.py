@@ -152,17 +152,29 @@ def mixed(point: OperatingPoint, weights: dict[str, float]) -> OperatingPoint:
 
 def member_rule_table(
     run: Run, point: OperatingPoint, average: str
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each member's best F1 alone under each of PLAIN_RULES, and its p: two (members, rules)."""
+) -> tuple[np.ndarray, list[list[OperatingPoint]]]:
+    """The best F1 under each of PLAIN_RULES, and the points that reach it, as (members + 1, rules).
+
+    Each member is alone; the last row has them combined as in `point`.
+    """
+    rows = [*(mixed(point, {name: 1}) for name in run.member_names), point]
     best = [
-        [
-            best_p(run, with_rule(mixed(point, {name: 1}).changed(p=0.5, rule="1"), rule), average)
-            for rule in PLAIN_RULES
-        ]
-        for name in run.member_names
+        # Starting from one p, so that a move of the slider computes nothing again.
+        [best_p(run, row.changed(rule=rule, p=1.0), average) for rule in PLAIN_RULES]
+        for row in rows
     ]
-    f1 = [[figures_at(run, at)[f"{average}_f1"] for at in row] for row in best]
-    return np.array(f1), np.array([[at.p for at in row] for row in best])
+    return np.array([[figures_at(run, at)[f"{average}_f1"] for at in row] for row in best]), best
+
+
+def promising_pair(run: Run) -> tuple[str, str]:
+    """The best member alone, and the best of another kind if there is one."""
+
+    def f1(name: str) -> float:
+        alone = mixed(run.point, {name: 1}).changed(rule="threshold", p=0.5)
+        return float(p_curve(run, alone)["micro_f1"].max())
+
+    first, *others = sorted(run.member_names, key=f1, reverse=True)
+    return first, max(others, key=lambda name: name.split()[0] != first.split()[0])
 
 
 def at_alpha(point: OperatingPoint, pair: Sequence[str], alpha: float) -> OperatingPoint:

@@ -16,6 +16,11 @@ def member_title(member: MemberSettings) -> str:
     return " ".join(word for word in words if "=" not in word)
 
 
+def owner(member: MemberSettings) -> str:
+    """What goes before the titles of a member's settings; the dictionary's are known without."""
+    return "" if member.kind == "dictionary" else f"{member_title(member)} "
+
+
 def field_title(section: BaseModel, name: str) -> str:
     """The title on the form, without its gloss: "k" for "k, PCA dimensions"."""
     title = (type(section).model_fields[name].title or name).split(",")[0]
@@ -28,7 +33,7 @@ def described(settings: Settings) -> dict[str, str]:
     found = {"method": settings.method} | _fields(settings, "", skip=set(sections))
     found["members"] = _text(tuple(dict.fromkeys(map(member_title, settings.members))) or None)
     for member in settings.members:
-        for title, value in _fields(member, f"{member_title(member)} ", _NAMING_FIELDS).items():
+        for title, value in _fields(member, owner(member), _NAMING_FIELDS).items():
             found[title] = f"{found[title]}, {value}" if title in found else value
     for section in (settings.split, settings.features, settings.decision):
         found |= _fields(section, "", set())

@@ -1,11 +1,18 @@
-"""Find the operating point that meets a wish, on validation rows. The rule and members stay."""
+"""Find the rule, p and λ that meet a wish, on validation rows. The members stay as they are."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from mlc_core.errors import WorkbenchError
-from mlc_core.evaluation.curves import Curve, figures_at, p_curve, tunable_penalties
+from mlc_core.evaluation.curves import (
+    PLAIN_RULES,
+    Curve,
+    figures_at,
+    p_curve,
+    tunable_penalties,
+    with_rule,
+)
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 
@@ -30,17 +37,32 @@ def best_with_floor(
     found = _best(run, point, merit)
     if (reached := figures_at(run, found)[bounded]) < floor:
         raise WorkbenchError(
-            f"This rule reaches at most {np.floor(reached * 1000) / 1000:.1%} {average} "
-            f"{OPPOSITE[measure]} on the validation rows; ask for less, or try another rule."
+            f"This model reaches at most {np.floor(reached * 1000) / 1000:.1%} {average} "
+            f"{OPPOSITE[measure]} on the validation rows; ask for less."
         )
     return found
 
 
 def _best(run: Run, point: OperatingPoint, merit: Callable[[Curve], np.ndarray]) -> OperatingPoint:
-    """Over p and λ. The point stays where it is unless another is strictly better."""
+    """The best rule and the best λ in turn, each at its best p, until neither moves the point."""
+    while True:
+        found = _best_of(run, point, [with_rule(point, rule) for rule in PLAIN_RULES], merit)
+        penalties = [found.changed(penalty=value) for value in tunable_penalties(run, found)]
+        found = _best_of(run, found, penalties, merit)
+        if found == point:
+            return point
+        point = found
+
+
+def _best_of(
+    run: Run,
+    point: OperatingPoint,
+    others: list[OperatingPoint],
+    merit: Callable[[Curve], np.ndarray],
+) -> OperatingPoint:
+    """The point stays where it is unless some p of its own or of the others is strictly better."""
     curve = p_curve(run, point)
     best, best_merit = point, merit(curve)[np.searchsorted(curve["p"], point.p)]
-    others = [point.changed(penalty=value) for value in tunable_penalties(run, point)]
     for candidate in (point, *others):
         curve = p_curve(run, candidate)
         merits = merit(curve)

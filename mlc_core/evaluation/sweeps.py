@@ -14,19 +14,13 @@ from typing import Any
 import numpy as np
 
 from mlc_core.errors import WorkbenchError
-from mlc_core.evaluation.differences import field_title, member_title
+from mlc_core.evaluation.differences import field_title, owner
 from mlc_core.models.settings import Settings, member_names
 
 MAX_RUNS = 36
 _TRAINING_SHARE = "split.training_share"
 # In the order of the stages that they change; see `plan`.
-_MEMBER_FIELDS = {
-    "dictionary": ("words", "epsilon", "k", "d", "q", "layers", "penalty"),
-    "logistic": ("C",),
-    "ridge": ("alpha",),
-    "svm": ("C",),
-    "neighbours": ("k",),
-}
+_DICTIONARY_FIELDS = "words", "epsilon", "k", "d", "q", "layers", "penalty"
 _SUGGESTED = {
     "training_share": (0.1, 0.25, 0.5, 1),
     "power": (0.6, 0.8, 1),
@@ -36,6 +30,7 @@ _SUGGESTED = {
     "penalty": (0.002, 0.008, 0.03, 0.125, 0.5),
     "C": (0.3, 1, 3, 10),
     "alpha": (0.1, 0.3, 1, 3),
+    "gamma": (0.3, 1, 3),
     "stacker_alpha": (0.1, 1, 10, 100),
 }
 
@@ -60,20 +55,19 @@ def axes(settings: Settings) -> dict[str, Axis]:
     if any(getattr(member, "view", None) == "words" for member in settings.members):
         places.append(("features.", settings.features, "power", "feature "))
     for index, member in enumerate(settings.members):
-        names = _MEMBER_FIELDS.get(member.kind, ())
-        places += [
-            (f"members.{index}.", member, name, f"{member_title(member)} ") for name in names
-        ]
+        numeric = [name for name, value in member if type(value) in (int, float, tuple)]
+        names = _DICTIONARY_FIELDS if member.kind == "dictionary" else numeric
+        places += [(f"members.{index}.", member, name, owner(member)) for name in names]
     if settings.combiner == "ridge":
         places.append(("", settings, "stacker_alpha", ""))
     return {
         path + name: Axis(
             path + name,
-            owner + field_title(section, name),
+            prefix + field_title(section, name),
             type(section).model_fields[name].description,
             _suggested(name, getattr(section, name)),
         )
-        for path, section, name, owner in places
+        for path, section, name, prefix in places
     }
 
 

@@ -25,9 +25,18 @@ def p_title(rule: Rule) -> str:
     return "k, labels for each document" if rule == "top_k" else "p, where the rule cuts"
 
 
+def rule_name(rule: Rule) -> str:
+    """Its title without the gloss."""
+    return RULES[rule].title.split(":")[0]
+
+
 def penalty_name(penalty: float) -> str:
     """0.125 is "1/8"."""
-    return f"{penalty:.3g}" if penalty >= 1 else f"1/{float(f'{1 / penalty:.4g}'):.5g}"
+    return (
+        f"{round(penalty, 2):g}"
+        if penalty >= 1
+        else f"1/{round(1 / penalty, 2 * (penalty > 0.1)):g}"
+    )
 
 
 def line(
@@ -172,13 +181,15 @@ def rules_against_p(
         p_title(next(iter(curves))),
         measure_title(average, "f1"),
         height=420,
-        yaxis=SHARE_AXIS,
+        yaxis=SHARE_AXIS | {"rangemode": "tozero"},
         showlegend=True,
     )
     for name, curve in curves.items():
         look = style.series_line(list(RULES).index(name))
         choices = [[name, value] for value in curve["p"].tolist()]
-        figure.add_trace(line(curve["p"], curve[f"{average}_f1"], RULES[name].title, look, choices))
+        f1 = curve[f"{average}_f1"]
+        title = f"{rule_name(name)} (best {f1.max():.1%})"
+        figure.add_trace(line(curve["p"], f1, title, look, choices))
     if rule is not None and rule in curves:
         f1 = np.interp(p, curves[rule]["p"], curves[rule][f"{average}_f1"])
         figure.add_trace(ring([p], [f1]))

@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 
 from mlc_core.evaluation.confusion import Confusion
 from mlc_core.evaluation.curves import PLAIN_RULES
-from mlc_core.models.decision import RULES
 from mlc_core.plots import style
+from mlc_core.plots.curves import rule_name
 
 # Faint enough for the page's own text colour to be read on every cell, in both themes.
 _GREENS = [[0, style.translucent(style.F1, 0.05)], [1, style.translucent(style.F1, 0.7)]]
@@ -40,7 +40,7 @@ def grid(
         height=100 + slant_room + row_height * len(rows),
         showlegend=False,
         hoverdistance=60,
-        margin={"t": 10},
+        margin={"t": 10, "r": 10 + slant_room},
         xaxis=_axis(across) | {"side": "top", "tickangle": -40 if slanted else 0},
         yaxis=_axis(style.tick_names(rows, 34)) | {"range": [len(rows) - 0.5, -0.5]},
     )
@@ -80,12 +80,13 @@ def _axis(ticks: list[str]) -> dict[str, Any]:
         "ticktext": ticks,
         "range": [-0.5, len(ticks) - 0.5],
         "showgrid": False,
+        "ticklabeloverflow": "allow",
     }
 
 
 def member_rule_map(f1: np.ndarray, members: Sequence[str], title: str) -> go.Figure:
-    """The F1 of `member_rule_table`."""
-    rules = [RULES[rule].title.split(":")[0] for rule in PLAIN_RULES]
+    """The F1 of `member_rule_table`, whose rows are `members`."""
+    rules = [rule_name(rule) for rule in PLAIN_RULES]
     return grid(f1, members, rules, ("Member", "Rule", title), ".1%")
 
 

@@ -7,10 +7,9 @@ import streamlit as st
 from mlc_core.evaluation import differences
 from mlc_core.evaluation.comparison import Comparison, Difference, Side, compare
 from mlc_core.metrics import AVERAGES
-from mlc_core.models.decision import RULES
 from mlc_core.models.run import Part
 from mlc_core.plots import comparison as plots
-from mlc_core.plots.curves import measure_title, penalty_name
+from mlc_core.plots.curves import measure_title, penalty_name, rule_name
 from mlc_core.runs.store import RunInfo
 from pages.ui import shell, state, tuning
 from pages.ui.curves_widgets import (
@@ -81,7 +80,7 @@ def verdict(difference: Difference, average: str, first: str, second: str) -> No
         f"(95% interval {points(low)} to {points(high)})"
     )
     if difference.clear:
-        st.success(f"**{ahead}** is ahead by {gap}.")
+        st.info(f"**{ahead}** is ahead by {gap}.")
     elif difference.value:
         st.info(f"**No clear winner.** {ahead} is ahead by {gap}, which may be noise.")
     else:
@@ -131,7 +130,7 @@ def _point(side: Side) -> str:
     point = side.point
     penalty = f", λ = {penalty_name(point.penalty)}" if point.penalty else ""
     origin = "as trained" if point == side.run.point else "as you tuned it"
-    return f"{RULES[point.rule].title.split(':')[0].lower()}, p = {point.p:g}{penalty}, {origin}"
+    return f"{rule_name(point.rule).lower()}, p = {point.p:g}{penalty}, {origin}"
 
 
 def _labels(comparison: Comparison) -> None:
@@ -179,23 +178,24 @@ def _documents(comparison: Comparison, run_id: str) -> None:
     matching = places[kinds[kind or ""]]
     shown = matching[:_LISTED_DOCUMENTS]
     rows, texts = comparison.rows[shown], comparison.second.run.dataset.documents.texts
-    frame = pd.DataFrame({"Document": rows + 1})
+    frame = pd.DataFrame({"No.": rows + 1})
     if texts is not None:
         frame["Text"] = [text[:_TEXT_LENGTH] for text in texts.take(rows).to_pylist()]
-    for title, lists in zip(("True", "A", "B"), comparison.label_lists(shown), strict=True):
+    titles = "True labels", "Only A gives", "Only B gives"
+    for title, lists in zip(titles, comparison.label_lists(shown), strict=True):
         frame[title] = [", ".join(names) for names in lists]
-    widths = {"Text": 330, "True": 190, "A": 190, "B": 190}
+    widths = {"Text": 330} | dict.fromkeys(titles, 190)
     event = st.dataframe(
         frame,
         hide_index=True,
-        row_height=52,
+        row_height=64,
         on_select="rerun",
         selection_mode="single-cell",
         column_config={name: st.column_config.TextColumn(width=w) for name, w in widths.items()},
     )
     more = f"The {len(shown)} largest changes of {len(matching):,}. " * (len(matching) > len(shown))
-    st.caption(f"{more}Click a document for a link to B's reasons.")
+    st.caption(f"{more}Click a document to see B's reasons.")
     for place, _ in event["selection"]["cells"]:
         query = {"row": str(rows[place]), "part": comparison.second.part}
         other_run = {} if run_id == state.current_run_id() else {"run": run_id}
-        shell.link("Documents", f"Open document {rows[place] + 1:,} in B", **query | other_run)
+        shell.go("Documents", **query | other_run)

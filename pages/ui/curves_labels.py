@@ -15,7 +15,7 @@ from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.plots import labels as plots
 from mlc_core.plots.grids import confusion_map
-from pages.ui import shell, tuning
+from pages.ui import shell, state, tuning
 from pages.ui.curves_widgets import chart, following, set_query, share_column
 from pages.ui.text import percent, plain
 
@@ -95,8 +95,8 @@ def _one_label(run: Run, point: OperatingPoint, label: int, figures: dict[str, A
         for error in ("missed", "extra"):
             if figures[error]:
                 text = f"See the {figures[error]:,} {error}"
-                shell.link("Documents", text, label=name, error=error, part="validation")
-        shell.link("Documents", "See all its documents", label=name, part="validation")
+                _documents_link(text, label=name, error=error)
+        _documents_link("See all its documents", label=name)
     if not figures["training"]:
         st.info("No training row has this label, so it is never given. Tag some, and train again.")
         return
@@ -176,9 +176,16 @@ def _pair_links(run: Run, confused: Confusion, label: int | None = None) -> None
         for missed, given, count in pairs:
             names = [plain(run.label_names[each], 30) for each in (missed, given)]
             text = f"{count:,} × **{names[1]}** in place of **{names[0]}**"
-            shell.link("Documents", text, **_cell_query(run, missed, given))
+            _documents_link(text, **_cell_query(run, missed, given))
     if not pairs:
         st.caption("No other label is given in its place, and it is given in place of none.")
+
+
+def _documents_link(text: str, **query: str) -> None:
+    query = state.link_params() | {"part": "validation"} | query
+    st.page_link(
+        "pages/Documents.py", label=text, icon=shell.ICONS["Documents"], query_params=query
+    )
 
 
 def _cell_query(run: Run, missed: int, given: int) -> dict[str, str]:

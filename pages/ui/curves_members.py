@@ -13,39 +13,31 @@ from mlc_core.plots.curves import against_alpha, measure_title, penalty_name
 from pages.ui import tuning
 from pages.ui.compare_pair import verdict
 from pages.ui.curves_summary import figure_table
-from pages.ui.curves_widgets import chart
-from pages.ui.text import percent
+from pages.ui.curves_widgets import chart, query_select
 
 _LABELS_ON_A_MAP = 25
 
 
 def alone(run: Run, point: OperatingPoint, average: str) -> None:
     with st.spinner("Trying each member under each rule"):
-        f1, best_p = curves.member_rule_table(run, point, average)
+        f1, best = curves.member_rule_table(run, point, average)
 
-    def choose(member: int, rule: int) -> None:
-        single = curves.mixed(point, {run.member_names[member]: 1})
-        chosen = single.changed(rule=curves.PLAIN_RULES[rule], p=float(best_p[member, rule]))
-        tuning.move(run, lambda _: chosen)
+    def choose(row: int, rule: int) -> None:
+        tuning.move(run, lambda _: best[row][rule])
 
-    now = curves.figures_at(run, point)[f"{average}_f1"]
-    st.caption(
-        f"Each member alone, at its best p for {average} F1. The best reaches {percent(f1.max())}, "
-        f"and the current operating point {percent(now)}. Click a cell to move there."
-    )
-    figure = grids.member_rule_map(f1, run.member_names, f"Best {average} F1")
+    st.caption(f"The best {average} F1 over p, for each member alone. Click a cell to move there.")
+    rows = [*run.member_names, "Combined as now"]
+    figure = grids.member_rule_map(f1, rows, f"Best {average} F1")
     chart(figure, "member-rule", f"{measure_title(average, 'f1')} by member and rule", choose)
 
 
 def mix(run: Run, point: OperatingPoint, average: str) -> None:
-    names = run.member_names
-    left, right = st.columns(2)
-    kinds = [name.split()[0] for name in names]
-    unlike = next((index for index, kind in enumerate(kinds) if kind != kinds[0]), 1)
-    pair = (
-        left.selectbox("First member", names, 0, key="first", bind="query-params"),
-        right.selectbox("Second member", names, unlike, key="second", bind="query-params"),
-    )
+    names, pair = {name: name for name in run.member_names}, []
+    for column, place, default in zip(
+        st.columns(2), ("first", "second"), curves.promising_pair(run), strict=True
+    ):
+        with column:
+            pair.append(query_select(f"{place.capitalize()} member", place, names, default))
     if pair[0] == pair[1]:
         st.info("Choose two different members.")
         return

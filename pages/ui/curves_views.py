@@ -9,7 +9,9 @@ from mlc_core.plots import curves as plots
 from pages.ui import tuning
 from pages.ui.curves_widgets import chart
 
-_HOW_TO_READ = "Click a curve to move there. Bands are 95% bootstrap intervals: less is noise."
+_HOW_TO_READ = (
+    "Click a curve to move there. Differences within a band (95% bootstrap) may be noise."
+)
 
 
 def trade_off(run: Run, point: OperatingPoint, average: str) -> None:

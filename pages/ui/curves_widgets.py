@@ -6,6 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.elements.lib.streamlit_plotly_theme import BODY_TEXT
 
 from mlc_core.metrics import AVERAGES
 
@@ -56,6 +57,7 @@ def chart(
 
     # A drag that was meant as a click would otherwise slide the plot away.
     figure.layout.xaxis.fixedrange = figure.layout.yaxis.fixedrange = True
+    figure.layout.font.color = BODY_TEXT
     st.plotly_chart(
         figure,
         key=key,

@@ -85,13 +85,19 @@ def _p_slider(run: Run, point: OperatingPoint) -> None:
 
 def shortcuts(run: Run, point: OperatingPoint, average: str) -> None:
     """Buttons that find a point, and the folded controls. Call it inside a row."""
-    searched = "p and λ" if curves.tunable_penalties(run, point) else "p"
+    searched = "rule, p and λ" if curves.tunable_penalties(run, point) else "rule and p"
     st.button(
         "Best F1",
         type="primary",
-        help=f"Find the {searched} with this rule's best {average} F1 on the validation rows.",
+        help=f"Find the {searched} with the best {average} F1 on the validation rows.",
         on_click=move,
         args=(run, lambda point: search.best_f1(run, point, average)),
+    )
+    st.button(
+        "Best p",
+        help=f"Keep everything else, and find the p with the best {average} F1.",
+        on_click=move,
+        args=(run, lambda point: curves.best_p(run, point, average)),
     )
     with st.popover("Meet a target"):
         _targets(run, average)
@@ -123,7 +129,7 @@ def _targets(run: Run, average: str) -> None:
             label = f"With {other} at least (%)"
             row.number_input(label, 0.0, 100.0, 90.0, 1.0, "%g", f"floor-{measure}", width=190)
             row.form_submit_button(f"Best {measure}", on_click=find, args=[measure], width=130)
-    st.caption(f"{average.capitalize()} averages, on the validation rows.")
+    st.caption(f"{average.capitalize()} averages, on the validation rows. The rule may change.")
 
 
 def _members(run: Run, point: OperatingPoint) -> None:
