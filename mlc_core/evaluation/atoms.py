@@ -42,7 +42,7 @@ class Atoms:
         return sorted(pairs, key=lambda pair: (-pair[1], pair[0]))[:count]
 
     def find(self, search: str = "", label: int | None = None) -> np.ndarray:
-        """Atoms with such a word and this label; those most of the label first, then the largest."""
+        """Atoms with such a word and this label: those richest in it first, then the largest."""
         wanted = search.strip().lower()
         keep = np.array([any(wanted in word.lower() for word in words) for words in self.words])
         counts = np.ones(len(keep)) if label is None else self.labels[:, [label]].toarray()[:, 0]

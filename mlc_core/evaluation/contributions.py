@@ -34,7 +34,7 @@ Method = Literal["weights", "votes", "left out"]
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """What a document's score is shared among: each token of its text, then each of its features."""
+    """What a document's score is shared among: each token of its text, then each feature."""
 
     document: Documents
 
@@ -79,7 +79,7 @@ class Units:
         return {}
 
     def groups(self, most: int) -> list[list[int]]:
-        """Units to leave out together: a word's occurrences, or one feature, or several of these."""
+        """Units to leave out together: a word's occurrences, or a feature, or several of these."""
         every_feature = len(self.values) <= MAX_RESCORINGS
         columns = np.flatnonzero((self.values != 0) | every_feature)
         alone = [*self.places("tokens").values(), *([len(self.tokens) + c] for c in columns)]
@@ -154,7 +154,7 @@ class Explanation:
         units, first = self.units, len(self.units.tokens)
         found = [(word, float(shares[at].sum())) for word, at in units.places("tokens").items()]
         for column in np.argsort(-np.abs(shares[first:]))[:count]:
-            value = "missing" if np.isnan(units.values[column]) else f"{units.values[column]:.4g}"
+            value = "missing" if np.isnan(units.values[column]) else f"{units.values[column]:.3g}"
             found.append((f"{units.name(first + column)} = {value}", float(shares[first + column])))
         return sorted((pair for pair in found if pair[1]), key=lambda pair: -abs(pair[1]))[:count]
 

@@ -119,7 +119,7 @@ class NeighbourIndex:
 
     @classmethod
     def for_row(cls, run: Run, row: int | None) -> "NeighbourIndex":
-        """Of the fit that scored the row, or the final one: its neighbours member, if it has one."""
+        """Of the fit that scored the row, or the final one; by its neighbours member, if any."""
         number = len(run.split.folds) if row is None else run.fit_number(row)
         return remember(run, ("neighbour index", number), lambda: cls._of_fit(run, number))
 

@@ -32,7 +32,7 @@ class DocumentMap:
 
 
 def map_documents(run: Run, part: str) -> DocumentMap:
-    """By their words or features and, where the run keeps them, by their scores at its own point."""
+    """By their words or features and, where the run keeps them, by its own point's scores."""
     everything = rows_of(run, part)
     drawn = np.sort(np.random.default_rng(0).permutation(len(everything))[:MAX_POINTS])
     source = Source.of(run.dataset.documents.take(everything[drawn]))

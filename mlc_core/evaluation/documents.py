@@ -1,5 +1,7 @@
 """Finding documents by their text, labels and errors, and listing them."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, cast
 
@@ -51,7 +53,7 @@ class Filter:
 class Outcomes:
     """What became of some rows. The matrices are boolean (rows, labels), the rest (rows,).
 
-    top: the highest score. worst: how far the worst mistake's score is from the truth; 0 for none.
+    top: the highest score. worst: how far the mistakes' scores are from the truth, summed.
     """
 
     right: sp.csr_array
@@ -68,7 +70,7 @@ class Outcomes:
         worst = np.zeros(len(scores), np.float32)
         for wrong, target in (missed, 1), (extra, 0):
             rows, labels = wrong.nonzero()
-            np.maximum.at(worst, rows, np.abs(target - scores[rows, labels]))
+            np.add.at(worst, rows, np.abs(target - scores[rows, labels]))
         return cls(truth.multiply(predicted), missed, extra, scores.max(axis=1), worst)
 
     def flags(self, label: int | None) -> tuple[np.ndarray, ...]:
@@ -147,11 +149,14 @@ def searched_columns(dataset: Dataset) -> list[pa.Array]:
     return ids if dataset.documents.texts is None else [dataset.documents.texts, *ids]
 
 
+def search_terms(search: str) -> list[str]:
+    stretches = search.replace("“", '"').replace("”", '"').split('"')
+    return [*filter(None, stretches[1::2]), *" ".join(stretches[::2]).split()]
+
+
 def matches(dataset: Dataset, rows: np.ndarray, search: str) -> np.ndarray:
     """Boolean (rows,), for rising `rows`."""
-    stretches = search.replace("“", '"').replace("”", '"').split('"')
-    terms = [*filter(None, stretches[1::2]), *" ".join(stretches[::2]).split()]
-    columns = searched_columns(dataset)
+    terms, columns = search_terms(search), searched_columns(dataset)
     if not terms or not len(rows):
         return np.ones(len(rows), bool)
 
@@ -190,12 +195,14 @@ def predict_rows(
     return sp.vstack(predicted, format="csr"), np.concatenate(confidence)
 
 
-def previews(dataset: Dataset, rows: np.ndarray, limit: int = PREVIEW_CHARACTERS) -> list[str]:
-    """One line for each row: how its text starts, or else its first features."""
+def previews(
+    dataset: Dataset, rows: np.ndarray, limit: int = PREVIEW_CHARACTERS, terms: Sequence[str] = ()
+) -> list[str]:
+    """One line for each row: how its text starts, or else its first features. A text that has the
+    first of the searched `terms` only further on is shown from there."""
     documents = dataset.documents.take(rows)
     if documents.texts is not None:
-        starts = pc.utf8_slice_codeunits(documents.texts, 0, limit + 1).to_pylist()
-        return [" ".join(text[:limit].split()) + "…" * (len(text) > limit) for text in starts]
+        return [_excerpt(text.as_py(), limit, terms) for text in documents.texts]
     X, lines = documents.features, []
     assert X is not None
     for start, end in zip(X.indptr, X.indptr[1:], strict=False):
@@ -205,8 +212,15 @@ def previews(dataset: Dataset, rows: np.ndarray, limit: int = PREVIEW_CHARACTERS
     return lines
 
 
-def label_lines(dataset: Dataset, labels: sp.csr_array) -> list[str]:
-    return ["; ".join(names) for names in export.label_lists(labels, dataset.label_names)]
+def _excerpt(text: str, limit: int, terms: Sequence[str]) -> str:
+    found = re.search(re.escape(terms[0]), text, re.IGNORECASE) if terms else None
+    start = max(found.start() - limit // 3, 0) if found and found.end() > limit else 0
+    line = " ".join(text[start : start + limit].split())
+    return "…" * (start > 0) + line + "…" * (len(text) > start + limit)
+
+
+def true_labels(dataset: Dataset, rows: np.ndarray) -> list[list[str]]:
+    return export.label_lists(dataset.labels[rows], dataset.label_names)
 
 
 def own_columns(dataset: Dataset) -> dict[str, pa.LargeStringArray]:
@@ -223,20 +237,21 @@ def _compared(run: Run, rows: np.ndarray, predicted: sp.csr_array) -> dict[str, 
     return {"right": truth.multiply(judged), "missed": truth > judged, "extra": judged > truth}
 
 
-def page_table(
-    run: Run, point: OperatingPoint, rows: np.ndarray, label: int | None = None
-) -> dict[str, Any]:
-    """A few rows to show. Documents are numbered from 1."""
-    dataset = run.dataset
-    predicted, confidence = predict_rows(run, point, rows, label)
-    matrices = _compared(run, rows, predicted) | {"predicted": predicted}
-    return {
-        "number": rows + 1,
-        "part": np.array(PARTS)[part_numbers(run)[rows]],
-        "document": previews(dataset, rows),
-        **{name: label_lines(dataset, matrix) for name, matrix in matrices.items()},
-        "confidence": confidence,
+def outcomes_by_name(
+    run: Run, rows: np.ndarray, predicted: sp.csr_array
+) -> list[dict[str, list[str]]]:
+    """For each row, its right, missed and extra labels; for an untagged one, the predicted."""
+    names = run.label_names
+    lists = {
+        kind: export.label_lists(labels, names)
+        for kind, labels in _compared(run, rows, predicted).items()
     }
+    return [
+        {kind: found[at] for kind, found in lists.items()}
+        if run.dataset.tagged[row]
+        else {"predicted": export.label_lists(predicted[[at]], names)[0]}
+        for at, row in enumerate(rows)
+    ]
 
 
 def can_predict_all(run: Run, rows: np.ndarray) -> bool:

@@ -1,6 +1,7 @@
 """Pictures of documents: one document's scores and words, and the map of many."""
 
 import html
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -38,10 +39,10 @@ def highlighted(units: Units, shares: np.ndarray) -> str:
             pieces.append(f'<mark style="{look}" title="{share:+.3f}">{word}</mark>')
             written = end
     pieces.append(html.escape(units.text[written:CHARACTERS_EXPLAINED]))
-    return as_paragraph("".join(pieces) + "…" * (len(units.text) > CHARACTERS_EXPLAINED))
+    return _paragraph("".join(pieces) + "…" * (len(units.text) > CHARACTERS_EXPLAINED))
 
 
-def as_paragraph(markup: str) -> str:
+def _paragraph(markup: str) -> str:
     look = "white-space:pre-wrap;overflow-wrap:anywhere;line-height:1.8;max-height:22rem"
     return f'<div dir="auto" style="{look};font-size:1.1rem;overflow-y:auto">{markup}</div>'
 
@@ -59,18 +60,30 @@ def _tint(speaks_for: bool, opacity: float) -> str:
     return f"background:{ground};color:inherit;border-radius:3px;padding:1px 0{line}"
 
 
-def label_chips(groups: Mapping[str, Sequence[str]], remark: str = "") -> str:
-    """HTML: for each outcome that has labels, its name and then theirs."""
+def label_chips(groups: Mapping[str, Sequence[str]], most: int | None = None) -> str:
+    """HTML: for each outcome that has labels, its name and then `most` of theirs."""
     lines = []
     for outcome, names in groups.items():
         ground = style.translucent(OUTCOME_COLOURS.get(outcome, style.NEUTRAL), 0.28)
-        look = f"background:{ground};border-radius:1rem;padding:2px 10px"
-        chips = " ".join(f'<span style="{look}">{html.escape(name)}</span>' for name in names)
+        look = f"background:{ground};border-radius:0.7rem;padding:0 8px;display:inline-block"
+        chips = [f'<span style="{look}">{html.escape(name)}</span>' for name in names[:most]]
+        if len(chips) < len(names):
+            chips.append(f"and {len(names) - len(chips):,} more")
         if names:
-            lines.append(
-                f'<span style="margin-right:1rem"><b>{outcome.capitalize()}</b> {chips}</span>'
-            )
-    return f'<div style="line-height:2;overflow-wrap:anywhere">{" ".join([*lines, html.escape(remark)])}</div>'
+            lines.append(f"<div><b>{outcome.capitalize()}</b> {' '.join(chips)}</div>")
+    look = "display:flex;flex-wrap:wrap;gap:3px 1rem;overflow-wrap:anywhere"
+    return f'<div style="{look}">{"".join(lines)}</div>'
+
+
+def found_in(line: str, terms: Sequence[str]) -> str:
+    """HTML: the line with the searched terms in bold."""
+    if not terms:
+        return html.escape(line)
+    pieces = re.split(f"({'|'.join(map(re.escape, terms))})", line, flags=re.IGNORECASE)
+    return "".join(
+        f"<b>{html.escape(piece)}</b>" if at % 2 else html.escape(piece)
+        for at, piece in enumerate(pieces)
+    )
 
 
 def scores_figure(scored: Scored, labels: np.ndarray, before: Scored | None = None) -> go.Figure:
@@ -112,7 +125,7 @@ def scores_figure(scored: Scored, labels: np.ndarray, before: Scored | None = No
 
 
 def shares_figure(shares: Sequence[tuple[str, float]], x_title: str, y_title: str) -> go.Figure:
-    names = style.tick_names((name for name, _ in shares), 34)
+    names = style.tick_names((name for name, _ in shares), 46)
     values = np.array([value for _, value in shares])
     figure = style.base_figure(x_title, y_title, height=80 + 24 * max(len(shares), 3))
     figure.add_bar(
@@ -163,4 +176,6 @@ def map_figure(
                 name=name,
                 marker={"color": colour, "size": 5 if len(wanted) > 1000 else 8},
             )
-    return figure.update_layout(showlegend=True, legend_itemsizing="constant")
+    return figure.update_layout(
+        showlegend=True, legend_itemsizing="constant", modebar_orientation="v"
+    )

@@ -1,5 +1,6 @@
 """The atom browser."""
 
+import numpy as np
 import streamlit as st
 
 from mlc_core.evaluation.atoms import Atoms, describe_atoms
@@ -9,6 +10,7 @@ from mlc_core.models.run import Run
 from mlc_core.plots.documents import shares_figure
 from pages.ui import document_query as query
 from pages.ui.curves_widgets import chart
+from pages.ui.document_table import similar_documents
 
 PAGE_SIZE = 10
 
@@ -21,7 +23,7 @@ def browse(run: Run, point: OperatingPoint) -> None:
     st.caption(
         f"An atom is a typical document that the dictionary learned without labels; it has "
         f"{len(atoms.sizes):,}{' in its first layer' * (layers > 1)}. Click one to open it."
-        + f" Documents are from a sample of {atoms.sampled:,} of the {atoms.fitted:,} training rows."
+        + f" Documents come from {atoms.sampled:,} of the {atoms.fitted:,} training rows."
         * (atoms.sampled < atoms.fitted)
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -39,24 +41,37 @@ def browse(run: Run, point: OperatingPoint) -> None:
 
     left, right = st.columns([1.35, 1], gap="medium")
     with left:
-        query.clickable_table(
-            {
-                "Atom": shown + 1,
-                f"{unit}s": [", ".join(words[:4]) for words in atoms.words[shown]],
-                "Top label": [_labels(run, atoms, at, 1) for at in shown],
-                "Size": atoms.sizes[shown],
-            },
-            "atoms-table",
-            lambda line: query.put(atom=shown[line]),
-            column_config={
-                "Size": st.column_config.Column(help="The documents whose nearest atom it is.")
-            },
-        )
+        _table(run, atoms, shown, unit)
     with right:
         st.subheader(f"Atom {atom + 1:,}", anchor=False)
         words = list(zip(atoms.words[atom], atoms.weights[atom], strict=True))
         chart(shares_figure(words, "Weight in the atom", unit), "atom-words", "The atom's words")
     _documents(run, atoms, atom)
+
+
+def _table(run: Run, atoms: Atoms, shown: np.ndarray, unit: str) -> None:
+    # A new key for other lines, or the selection would stay on a line that is no longer open.
+    key = f"atoms-{hash(tuple(shown))}"
+
+    def clicked() -> None:
+        if cells := st.session_state[key]["selection"]["cells"]:
+            query.put(atom=shown[cells[0][0]])
+
+    st.dataframe(
+        {
+            "Atom": shown + 1,
+            f"{unit}s": [", ".join(words[:4]) for words in atoms.words[shown]],
+            "Top label": [_labels(run, atoms, atom, 1) for atom in shown],
+            "Size": atoms.sizes[shown],
+        },
+        hide_index=True,
+        key=key,
+        on_select=clicked,
+        selection_mode="single-cell",
+        column_config={
+            "Size": st.column_config.Column(help="The documents whose nearest atom it is.")
+        },
+    )
 
 
 def _labels(run: Run, atoms: Atoms, atom: int, count: int) -> str:
@@ -70,4 +85,4 @@ def _documents(run: Run, atoms: Atoms, atom: int) -> None:
     st.text(
         f"Labels of its {len(rows)} nearest documents: {_labels(run, atoms, atom, 6) or 'none'}"
     )
-    query.similar_documents(run, rows, atoms.cosines[atom][exists], "atom-documents")
+    similar_documents(run, rows, atoms.cosines[atom][exists])

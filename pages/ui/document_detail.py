@@ -23,6 +23,7 @@ from pages.ui import document_query as query
 from pages.ui import state
 from pages.ui.curves_widgets import chart, following
 from pages.ui.document_list import PAGE_SIZE
+from pages.ui.document_table import similar_documents
 from pages.ui.text import plain
 
 LABELS_SHOWN, MOST_LABELS_SHOWN, NEIGHBOURS_SHOWN, WORDS_SHOWN = 7, 40, 5, 12
@@ -54,9 +55,10 @@ def stored_row(run: Run, point: OperatingPoint, row: int, listed: np.ndarray | N
             st.session_state.setdefault(key, text)
             _text_box("Text", key, label_visibility="collapsed")
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.caption("The prediction follows your edit; the data set is not changed.")
+                _predict_button()
                 restore = st.session_state.update
                 st.button("Undo", disabled=edited == text, on_click=restore, args=[{key: text}])
+                st.caption("The data set is not changed.")
     _members(run, scored, label, explanation)
     _neighbours(run, scored, row)
 
@@ -68,6 +70,7 @@ def typed_text(run: Run, point: OperatingPoint) -> None:
         placeholder="The final model labels it, and shows which words decided.",
         persist_state="session",
     )
+    _predict_button()
     if run.dataset.documents.features is not None:
         st.caption("The model also reads numeric columns, which count as missing here.")
     if text.strip():
@@ -82,8 +85,12 @@ def _text_box(title: str, key: str, **options: Any) -> str:
     if len(text) > LONGEST_TEXT:
         st.error(f"A text here can have {LONGEST_TEXT:,} characters; label longer ones on Predict.")
         return ""
-    st.button("Predict", key=f"{key}-predict", type="primary")
     return text
+
+
+def _predict_button() -> None:
+    """A click only leaves the text box, which is what sends the text."""
+    st.button("Predict", type="primary")
 
 
 def _heading(run: Run, row: int, listed: np.ndarray | None) -> None:
@@ -122,24 +129,23 @@ def _labels_and_words(
     label = next((at for at in chosen if at is not None), (before or scored).most_interesting())
     explanation = explain(scored.model, scored.document, label)
     shown = scored.leading(LABELS_SHOWN)[:MOST_LABELS_SHOWN]
-    shown = shown if label in shown else np.r_[shown, label]
+    dropped = np.flatnonzero(before.predicted)[:MOST_LABELS_SHOWN] if before else []
+    shown = np.array(list(dict.fromkeys([*shown, *dropped, label])))
 
-    kinds = "right", "missed", "extra", "predicted"
-    groups = {"true": [] if scored.truth is None else names[scored.truth].tolist()}
-    groups |= {kind: names[outcomes == kind].tolist() for kind in kinds}
-    remarks = []
-    if scored.truth is not None and not scored.truth.any():
-        remarks.append("It has no true label.")
-    if not scored.predicted.any():
-        remarks.append("No label is predicted.")
-    with st.container(key="document-labels"):
-        st.html(label_chips(groups, " ".join(remarks)))
+    with st.container(key="document-labels", gap="xsmall"):
+        if scored.truth is not None:
+            true = names[scored.truth].tolist()
+            st.html(label_chips({"true": true}) if true else "<p><b>True</b> no label</p>")
+        kinds = "right", "missed", "extra", "predicted"
+        st.html(label_chips({kind: names[outcomes == kind].tolist() for kind in kinds}))
+        if not scored.predicted.any():
+            st.markdown("No label is predicted.")
 
     left, right = st.columns([1.1, 1], gap="medium")
     with left:
         _label_choice(run, shown, label)
         with st.container(border=True, key="document-words"):
-            _words(explanation, has_text=scored.document.texts is not None)
+            _words(scored, explanation)
         # Always drawn, so that the editor below keeps its place and its focus.
         with st.container(key="document-change"):
             if before:
@@ -160,9 +166,9 @@ def _label_choice(run: Run, shown: np.ndarray, label: int) -> None:
     )
 
 
-def _words(explanation: Explanation, has_text: bool) -> None:
+def _words(scored: Scored, explanation: Explanation) -> None:
     units = explanation.units
-    if has_text:
+    if scored.document.texts is not None:
         st.html(highlighted(units, explanation.combined))
         st.html(highlight_key())
     if len(units.text) > CHARACTERS_EXPLAINED:
@@ -171,6 +177,9 @@ def _words(explanation: Explanation, has_text: bool) -> None:
         strongest = explanation.strongest(explanation.combined, WORDS_SHOWN)
         figure = shares_figure(strongest, "Contribution to the score", "Feature")
         chart(figure, "document-features", "The features that matter most")
+    rough = any(member.method == "left out" for member in explanation.members.values())
+    if rough or not isinstance(scored.model.combiner, Mix):
+        st.caption("These shares are approximate.", help=_approximations(scored, explanation))
 
 
 def _change(run: Run, before: Scored, after: Scored, label: int) -> str:
@@ -188,7 +197,7 @@ def _change(run: Run, before: Scored, after: Scored, label: int) -> str:
 
 
 def _rule_sentence(run: Run, scored: Scored, label: int) -> str:
-    decision = scored.model.decision
+    decision, outcome = scored.model.decision, scored.outcomes[label]
     (cut,) = cuts(decision, scored.scores, np.array([label]))
     if not decision.learnable[label]:
         needs = "is never given, as no training row has it"
@@ -197,7 +206,8 @@ def _rule_sentence(run: Run, scored: Scored, label: int) -> str:
     else:
         needs = f"needs {cut:z.3f}"
     return (
-        f"**{plain(run.label_names[label], 60)}** scores {scored.scores[label]:z.3f} and {needs}. "
+        f"**{plain(run.label_names[label], 60)}** {f'({outcome}) ' * bool(outcome)}"
+        f"scores {scored.scores[label]:z.3f} and {needs}. "
         f"{RULES[decision.rule].title}, p = {decision.p:g}. A tick is the score that a label "
         "needs while the others keep theirs."
     )
@@ -219,6 +229,10 @@ def _members(run: Run, scored: Scored, label: int, explanation: Explanation) -> 
             "+ Rest": [member.rest for member in members.values()],
             "= Sum": [member.total for member in members.values()],
         }
+        # Adding 0 turns −0 into 0.
+        numbers = {name: list(np.round(values, 3) + 0) for name, values in numbers.items()}
+        if not any(numbers["+ Rest"]):
+            del numbers["+ Rest"]
         st.dataframe(
             {
                 "Member": list(members),
@@ -278,6 +292,6 @@ def _neighbours(run: Run, scored: Scored, row: int | None) -> None:
         if not len(rows):
             st.caption("No training document has anything in common with this one.")
             return
-        query.similar_documents(run, rows, cosines, "documents-neighbours")
+        similar_documents(run, rows, cosines)
         if len(index.rows) < index.fitted:
             st.caption(f"Searched {len(index.rows):,} of the {index.fitted:,} training rows.")

@@ -11,15 +11,17 @@ from mlc_core.evaluation import documents
 from mlc_core.evaluation.document_map import error_groups, label_groups, map_documents
 from mlc_core.evaluation.documents import SCORED_PARTS, Filter, Outcomes
 from mlc_core.evaluation.memory import remember
+from mlc_core.models.decision import RULES
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Part, Run
 from mlc_core.plots import style
 from mlc_core.plots.documents import OUTCOME_COLOURS, map_figure
 from pages.ui import document_query as query
 from pages.ui import state
+from pages.ui.document_table import documents_table
 from pages.ui.text import plain
 
-PAGE_SIZE = 20
+PAGE_SIZE = 15
 ERRORS = {
     "any": "Any error",
     "missed": "Missed label",
@@ -65,7 +67,7 @@ def browse(run: Run, point: OperatingPoint) -> None:
         st.info("No document fits. Loosen a filter, or look in another part.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Click a document to see why it got its labels.")
+        st.caption(f"{RULES[point.rule].title}, p = {point.p:g}. Open a document to see why.")
         query.pager(len(rows), PAGE_SIZE)
     _table(run, point, wanted, rows[query.current_page(len(rows), PAGE_SIZE)])
 
@@ -198,21 +200,16 @@ def _download(run: Run, point: OperatingPoint, rows: np.ndarray, label: int | No
 
 
 def _table(run: Run, point: OperatingPoint, wanted: Filter, rows: np.ndarray) -> None:
-    table = documents.page_table(run, point, rows, wanted.label)
-    shown = ["right", "missed", "extra"] if run.dataset.tagged[rows].any() else []
-    shown += ["predicted"] * (not run.dataset.tagged[rows].all())
-    config: dict[str, Any] = {
-        "Document": st.column_config.TextColumn(width=400 - 80 * (wanted.part == "all")),
-        "Confidence": st.column_config.NumberColumn(
-            width=85,
-            format="%.2f",
-            help="The highest score." if wanted.label is None else "The chosen label's score.",
-        ),
-        **{name.capitalize(): st.column_config.TextColumn(width=135) for name in shown},
-    }
-    names = ["part"] * (wanted.part == "all") + ["document", *shown, "confidence"]
-    columns = {name.capitalize(): table[name] for name in names}
-    query.documents_table(rows, columns, "documents-table", **config)
+    predicted, confidence = documents.predict_rows(run, point, rows, wanted.label)
+    parts = [documents.PARTS[number] for number in documents.part_numbers(run)[rows]]
+    documents_table(
+        run,
+        rows,
+        documents.outcomes_by_name(run, rows, predicted),
+        ("Top score" if wanted.label is None else "Label's score", confidence),
+        documents.search_terms(wanted.search),
+        parts if wanted.part == "all" else None,
+    )
 
 
 def _lasso(part: str) -> np.ndarray | None:

@@ -1,12 +1,10 @@
 """The Documents page's state, which lives in the URL so that a link or a reload restores it."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from mlc_core.evaluation.documents import label_lines, previews
 from mlc_core.models.run import Run
 from pages.ui.curves_widgets import following
 
@@ -66,75 +64,21 @@ def current_page(count: int, size: int) -> slice:
 
 
 def pager(count: int, size: int) -> None:
-    """Call it inside a row."""
     pages, page = -(-count // size), current_page(count, size).start // size + 1
 
     def turn(to: int) -> None:
         put(page=to)
 
+    row = st.container(horizontal=True, vertical_alignment="center", width="content", wrap=False)
     if pages > 1:
-        st.pagination(pages, **following("documents-pager", page, turn))
+        # Its key follows the page, since a pager warns of a value that is set from outside.
+        key = f"documents-pager-{page}"
+        row.pagination(pages, default=page, key=key, on_change=lambda: turn(st.session_state[key]))
     if pages > 7:
-        st.number_input(
-            "Page",
-            1,
-            pages,
-            width=90,
-            label_visibility="collapsed",
-            **following("documents-page", page, turn),
-        )
+        row.caption("Page", width="content")
+        box = following("documents-page", page, turn)
+        row.number_input("Page", 1, pages, width=80, label_visibility="collapsed", **box)
 
 
 def open_row(row: int, words_for: str | None = None) -> None:
     put(row=int(row), words=words_for)
-
-
-def clickable_table(
-    columns: Mapping[str, Any], key: str, on_click: Callable[[int], None], **options: Any
-) -> None:
-    """A table that reports the position of a line when any of its cells is clicked."""
-    # A new key for each click, or the table would keep its selection and ignore the same cell.
-    clicks = st.session_state.setdefault("documents-clicks", 0)
-    key = f"{key}-{clicks}"
-
-    def clicked() -> None:
-        if cells := st.session_state[key]["selection"]["cells"]:
-            st.session_state["documents-clicks"] += 1
-            on_click(cells[0][0])
-
-    st.dataframe(
-        dict(columns),
-        hide_index=True,
-        key=key,
-        on_select=clicked,
-        selection_mode="single-cell",
-        height="content",
-        **options,
-    )
-
-
-def documents_table(rows: np.ndarray, columns: Mapping[str, Any], key: str, **config: Any) -> None:
-    """A click opens the document."""
-    clickable_table(
-        {"No.": rows + 1, **columns},
-        key,
-        lambda line: open_row(rows[line]),
-        column_config={"No.": st.column_config.NumberColumn(width=62, format="%d"), **config},
-        row_height=52,
-    )
-
-
-def similar_documents(run: Run, rows: np.ndarray, cosines: np.ndarray, key: str) -> None:
-    columns = {
-        "Document": previews(run.dataset, rows),
-        "Labels": label_lines(run.dataset, run.dataset.labels[rows]),
-        "Similarity": cosines,
-    }
-    documents_table(
-        rows,
-        columns,
-        key,
-        Document=st.column_config.TextColumn(width=500),
-        Labels=st.column_config.TextColumn(width=250),
-        Similarity=st.column_config.NumberColumn(format="%.2f", help="The cosine."),
-    )

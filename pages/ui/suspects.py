@@ -70,8 +70,9 @@ def review(run: Run, point: OperatingPoint) -> None:
 def _invitation(run_id: str) -> None:
     st.markdown(
         "Wrong labels in the training data hold a model back. A cross-validation finds the given "
-        "labels that the model most confidently disputes, and no model judges a row that it trained "
-        "on. It takes several times as long as training. Your upload and the test rows never change."
+        "labels that the model most confidently disputes, and no model judges a row that it "
+        "trained on. It takes several times as long as training. Your upload and the test rows "
+        "never change."
     )
     workspace = state.run_workspace()
     if follow_job(workspace, run_id, "suspects").state == "none":
@@ -91,7 +92,8 @@ def _outcome(run: Run, suspects: Suspects, verdicts: Verdicts) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"**{len(suspects):,}**{' or more' * (len(suspects) == MAX_SUSPECTS)} suspects in "
-            f"{suspects.judged:,} rows: {accepted:,} accepted, {len(verdicts) - accepted:,} rejected."
+            f"{suspects.judged:,} rows: {accepted:,} accepted, "
+            f"{len(verdicts) - accepted:,} rejected."
         )
         st.space("stretch")
         st.download_button(
@@ -106,7 +108,8 @@ def _outcome(run: Run, suspects: Suspects, verdicts: Verdicts) -> None:
         wants_training = st.button(
             "Train on the corrections",
             type="primary",
-            help="A new run with the same settings and the same test rows.",
+            help="A new run with the same settings and test rows. Compare the two on those: the "
+            "corrections side with the model, so they flatter its validation figures.",
             disabled=not accepted or state.read_only(),
         )
     st.caption(
@@ -124,7 +127,7 @@ def _outcome(run: Run, suspects: Suspects, verdicts: Verdicts) -> None:
 def _cards(run: Run, suspects: Suspects, shown: np.ndarray, verdicts: Verdicts) -> None:
     rows = suspects.rows[shown]
     texts = documents.previews(run.dataset, rows)
-    labels = documents.label_lines(run.dataset, run.dataset.labels[rows])
+    labels = map("; ".join, documents.true_labels(run.dataset, rows))
     for place, row, text, own in zip(shown, rows, texts, labels, strict=True):
         key, name = verdict_key(suspects, place), run.label_names[suspects.labels[place]]
         with st.container(border=True, key=f"suspect-{place}"):
@@ -132,11 +135,13 @@ def _cards(run: Run, suspects: Suspects, shown: np.ndarray, verdicts: Verdicts) 
             with about.container(gap="xxsmall"):
                 st.markdown(
                     f"{'Remove' if suspects.given[place] else 'Add'} **{plain(name, 80)}**? "
-                    f":gray[The model gives it {_chance(suspects.scores[place])}.]"
+                    f":gray[The cross-validation scores it {_chance(suspects.scores[place])}.]"
                 )
                 st.text(text)
                 st.caption(f"Document {row + 1:,}, labelled {plain(own, 300) or 'with nothing'}")
-            with choice.container(horizontal=True, horizontal_alignment="right"):
+            with choice.container(
+                horizontal=True, horizontal_alignment="right", vertical_alignment="center"
+            ):
                 current = next((t for t, v in _VERDICTS.items() if v == verdicts.get(key)), None)
                 st.segmented_control(
                     "Verdict",
