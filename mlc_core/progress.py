@@ -30,7 +30,7 @@ class Progress:
     """One stretch of the bar. The listener may raise to stop the work."""
 
     listener: Callable[[Event], None] | None = None
-    stage: str = "Starting"
+    stage: str = ""
     start: float = 0.0
     width: float = 1.0
 
@@ -42,6 +42,17 @@ class Progress:
         renamed = replace(self, stage=stage)
         renamed.report(0)
         return renamed
+
+    def steady(self) -> "Progress":
+        """A whole bar that never moves back, and where unnamed work keeps the latest stage."""
+        latest = Event(self.stage, 0.0)
+
+        def listen(event: Event) -> None:
+            nonlocal latest
+            latest = Event(event.stage or latest.stage, max(event.fraction, latest.fraction))
+            replace(self, stage=latest.stage).report(latest.fraction, event.point)
+
+        return Progress(listen) if self.listener else self
 
     def divide(self, costs: Iterable[float]) -> list["Progress"]:
         """Consecutive stretches, each as wide as its share of the cost."""

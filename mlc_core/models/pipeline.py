@@ -12,8 +12,9 @@ from mlc_core.data.splits import split_rows
 from mlc_core.errors import WorkbenchError
 from mlc_core.executor import Executor, Threads, one_blas_thread
 from mlc_core.models.auto import resolve
+from mlc_core.models.costs import embedding_seconds, member_cost, shape_of
 from mlc_core.models.dictionary_fits import fit_dictionary
-from mlc_core.models.estimate import member_seconds, refuse_if_too_large, shape_of
+from mlc_core.models.estimate import refuse_if_too_large
 from mlc_core.models.fits import Fit
 from mlc_core.models.member_fits import Job, Scored, fit_members
 from mlc_core.models.notes import describe
@@ -40,7 +41,8 @@ def train(
 ) -> Run:
     """Train on a data set. Stages of the runs in `reuse` whose inputs are unchanged are taken over."""
     started = time.perf_counter()
-    progress = progress.named("Splitting the rows")
+    progress = progress.steady()
+    progress.named("Splitting the rows")
     resolved = resolve(dataset, settings)
     split = split_rows(dataset, resolved.split, resolved.seed)
     if not dataset.labels[split.learning].nnz:
@@ -87,17 +89,17 @@ def _fit_everything(job: Job, progress: Progress) -> list[list[Scored]]:
     settings = job.settings
     shape = shape_of(job.dataset, settings)
     others: list[MemberSettings] = [m for m in settings.members if m.kind != "dictionary"]
-    costs = [member_seconds(shape, member) for member in others]
+    costs = [member_cost(shape, member).seconds for member in others]
     paths = {}
     if dictionary := settings.dictionary:
         paths["dictionary"] = dictionary
         if dictionary.has_baseline:
             paths[BASELINE] = dictionary.model_copy(update={"classifier_input": "normalised"})
-    embedding = shape.embedding_seconds * any(
+    embedding = embedding_seconds(shape) * any(
         getattr(m, "view", "") == "embeddings" for m in others
     )
     for_embedding, for_others, *for_paths = progress.divide(
-        [embedding, sum(costs), *(member_seconds(shape, member) for member in paths.values())]
+        [embedding, sum(costs), *(member_cost(shape, member).seconds for member in paths.values())]
     )
     if embedding:
         job.source.embeddings(

@@ -12,6 +12,7 @@ HIDDEN = 32
 BATCH = 512
 STEPS = 3000
 EPOCHS = 16
+# Adam's ε, for slopes that are summed over a batch. It also keeps a rare label's own weights small.
 EPS = 0.1
 RATE = 0.01
 DECAY = 0.05

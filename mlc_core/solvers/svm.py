@@ -11,6 +11,8 @@ from mlc_core.solvers.products import Csr, add_row, parts, row_dot
 # A row this far beyond every label's margin is left out of the next epochs.
 SAFE_MARGIN = 0.15
 FULL_EPOCH_EVERY = 4
+# Rates are smoothed as if this many typical rows were added on each side.
+SMOOTHING = np.float32(10)
 
 
 def fit_svm(
@@ -100,9 +102,6 @@ def telling_scales(X: sp.csr_array, Y: np.ndarray, frequencies: np.ndarray) -> n
     ratio = (inside + SMOOTHING * base_rate) / (outside + SMOOTHING * base_rate + 1)
     ratio *= (len(Y) - positives + SMOOTHING) / (positives + SMOOTHING)
     return np.abs(np.log(ratio, out=ratio), out=ratio)
-
-
-SMOOTHING = np.float32(10)
 
 
 @kernel

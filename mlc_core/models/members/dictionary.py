@@ -32,7 +32,7 @@ from mlc_core.storable import storable
 # Powers of two: these always, then lower ones for as long as F1 keeps rising.
 ALWAYS_TRIED = range(1, -8, -1)
 LOWEST_POWER = -16
-PATIENCE = 2
+PATIENCE, WORTH_GOING_ON = 2, 0.002
 FINE_STEPS = (-0.5, 0.5, -0.25, 0.25)
 
 
@@ -175,8 +175,8 @@ def search_penalty(
         attempt(penalty)
         return
     for power in range(ALWAYS_TRIED[0], LOWEST_POWER - 1, -1):
-        best = max(f1, key=f1.__getitem__, default=0.0)
-        if power not in ALWAYS_TRIED and best > 2.0 ** (power + PATIENCE):
+        so_far = list(f1.values())
+        if power not in ALWAYS_TRIED and 0 < max(so_far) < max(so_far[:-PATIENCE]) + WORTH_GOING_ON:
             break
         attempt(2.0**power)
     for steps in FINE_STEPS[:2], FINE_STEPS[2:]:
