@@ -73,3 +73,14 @@ def blend_run():
     from mlc_core.models.settings import preset
 
     return train(sample_dataset(400), preset("blend"))
+
+
+@pytest.fixture(scope="session")
+def dictionary_run():
+    """A small dictionary method with its λ search and baseline, on the rows of `blend_run`."""
+    from mlc_core.data.sample import sample_dataset
+    from mlc_core.models.pipeline import train
+    from mlc_core.models.settings import preset
+
+    settings = preset("dictionary").changed({"dictionary": {"k": 16, "d": 24}})
+    return train(sample_dataset(400), settings)
