@@ -48,7 +48,7 @@ _STOPWATCH = """input => {
             .every(chart => chart.querySelector('.main-svg .xtitle'));
     let ran = false;
     const watcher = new MutationObserver(() => { ran = true; });
-    watcher.observe(find('[data-test-script-state]'), {attributeFilter: ['data-test-script-state']});
+    watcher.observe(resting(), {attributeFilter: ['data-test-script-state']});
     window.stopwatch = new Promise(done => addEventListener(input, async event => {
         while (!ran || !drawn()) await frame();
         await frame();

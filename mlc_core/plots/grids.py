@@ -39,7 +39,8 @@ def grid(
         titles[0],
         height=100 + slant_room + row_height * len(rows),
         showlegend=False,
-        hoverdistance=60,
+        # A click on an empty cell must not choose its neighbour.
+        hoverdistance=4 if np.isnan(values).any() else 60,
         margin={"t": 10, "r": 10 + slant_room},
         xaxis=_axis(across) | {"side": "top", "tickangle": -40 if slanted else 0},
         yaxis=_axis(style.tick_names(rows, 34)) | {"range": [len(rows) - 0.5, -0.5]},
