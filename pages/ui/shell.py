@@ -10,7 +10,6 @@ Catch it with `with shell.refusals():` where the rest of the page should still b
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import streamlit as st
@@ -67,10 +66,7 @@ def page(name: str, lead: str | None = None) -> None:
 
 def link(name: str, label: str | None = None, **query: str) -> None:
     """A link to a page that carries the current data, run and point, and any further `query`."""
-    if (Path(__file__).parents[2] / _script(name)).exists():
-        st.page_link(
-            _script(name), label=label or name, icon=ICONS[name], query_params=_query(query)
-        )
+    st.page_link(_script(name), label=label or name, icon=ICONS[name], query_params=_query(query))
 
 
 def go(name: str, **query: str) -> NoReturn:

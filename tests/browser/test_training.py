@@ -27,7 +27,8 @@ def expect_figures(page, figures):
 
 def nudge(app, page, slider, key):
     before = page.url
-    page.get_by_role("slider", name=slider, exact=True).press(key)
+    control = page.get_by_test_id("stSlider").filter(has=page.get_by_text(slider, exact=True))
+    control.get_by_role("slider").press(key)
     expect(page).not_to_have_url(before)
     app.settle(page)
 
@@ -83,8 +84,8 @@ def test_upload_train_reload_and_tune(start_app, page, shared, method):
     expect(page.get_by_test_id("stPlotlyChart").first).to_be_visible()
     go_to(app, page, "Curves")
     app.settle(page)
-    nudge(app, page, "p", "ArrowLeft")
-    point = run.point.changed(p=round(run.point.p - 0.01, 2))
+    nudge(app, page, "p", "PageDown")
+    point = run.point.changed(p=round(run.point.p - 0.1, 2))
     if method == "dictionary":
         nudge(app, page, "λ", "End")
         point = point.changed(penalty=max(run.penalties()))
