@@ -1,0 +1,1 @@
+"""The Learn page's plots; the modules mirror `evaluation.lessons`."""

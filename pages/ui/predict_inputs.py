@@ -1,0 +1,200 @@
+"""The Predict page's model and documents. Uploads are kept while the visitor is on other pages."""
+
+import io
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import TypeVar
+
+import streamlit as st
+
+from mlc_core.data.dataset import Dataset
+from mlc_core.data.read import read_like
+from mlc_core.data.sample import SAMPLE_NAME, sample_dataset
+from mlc_core.data.sources import Upload
+from mlc_core.data.wording import counted, listed
+from mlc_core.errors import WorkbenchError
+from mlc_core.models.model import Model
+from mlc_core.models.run import Run
+from mlc_core.runs import model_file, report, review
+from mlc_core.runs.reproduce import MODEL_FILE
+from pages.ui import shell, state, tuning
+from pages.ui.data_session import for_the_page
+from pages.ui.text import plain
+
+T = TypeVar("T")
+
+_RUN, _MODEL_FILE = "This run", "A model file"
+_UNTAGGED, _FILE, _TYPED = "Untagged rows of my data", "A file", "Typed text"
+
+
+@dataclass(frozen=True)
+class ChosenModel:
+    """`key` changes whenever the model does. `run` is None for an uploaded model."""
+
+    key: Hashable
+    model: Model
+    run: Run | None = None
+
+
+@dataclass(frozen=True)
+class ChosenDocuments:
+    key: Hashable
+    dataset: Dataset
+    only_untagged: bool = False
+
+    @property
+    def stem(self) -> str:
+        return PurePath(self.dataset.name).stem
+
+
+def latest(slot: str, key: Hashable, compute: Callable[[], T]) -> T:
+    """This visitor's last result in `slot`, computed again only when `key` changes."""
+    name = f"_predict-{slot}"
+    if name not in st.session_state or st.session_state[name][0] != key:
+        st.session_state.pop(name, None)
+        st.session_state[name] = key, compute()
+    return st.session_state[name][1]
+
+
+def choose_model() -> ChosenModel | None:
+    has_run = bool(state.current_run_id())
+    with st.container(border=True):
+        source = _choice("Model", [_RUN, _MODEL_FILE]) if has_run else _MODEL_FILE
+        if source == _RUN:
+            return _model_of_run(shell.require_run())
+        with shell.refusals():
+            if chosen := _uploaded_model():
+                return chosen
+    if not has_run and "_predict-upload-model" not in st.session_state:
+        first_steps = [("Data", "Load a file"), ("Home", "Try the sample")]
+        steps = [("Train", "Train a model")] if state.current_data_id() else first_steps
+        shell.empty("There is no model yet. Upload a model file, or train one.", *steps)
+    return None
+
+
+def _model_of_run(run: Run) -> ChosenModel:
+    point, info = tuning.current(run), state.current_run_info()
+    name = info.name if info else "Run"
+    key = state.current_run_id(), point.model_dump_json()
+    model = latest("model", key, lambda: run.model(point))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"**{plain(name, 60)}.** {plain(report.describe_point(point))}", width="stretch"
+        )
+        shell.link("Curves", "Tune it")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            "Download the model",
+            lambda: model_file.model_bytes(model),
+            MODEL_FILE,
+            "application/octet-stream",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+        st.download_button(
+            "Download a report",
+            lambda: report.report_html(run, point, name),
+            "report.html",
+            "text/html",
+            icon=":material/download:",
+            help="One HTML file that opens offline: data, settings, figures, curves and errors.",
+            on_click="ignore",
+        )
+        st.caption(f"{model_file.CONTENTS_NOTICE} {report.CONTENTS_NOTICE}", width="stretch")
+    return ChosenModel(key, model, run)
+
+
+def _uploaded_model() -> ChosenModel | None:
+    about = "A file from this page or from `mlc train --out`. It is data only, and cannot run code."
+    if not (kept := _kept_upload("model", "Model file", about)):
+        return None
+    key, upload = kept
+    model = latest("model", key, lambda: state.open_model(io.BytesIO(upload.data)))
+    labels = counted(len(model.label_names), "label")
+    st.markdown(plain(f"It gives {labels}. {report.describe_point(model.point)}"))
+    if encoder := review.encoder_of(model):
+        allowed = st.checkbox(
+            f"Load the sentence encoder {plain(encoder, 120)}, which this model needs, and "
+            "download it if it is not here yet",
+            key=f"predict-encoder-{key}",
+            persist_state="session",
+        )
+        if not allowed:
+            return None
+    return ChosenModel(key, model)
+
+
+def choose_documents(chosen: ChosenModel) -> ChosenDocuments | None:
+    run, model = chosen.run, chosen.model
+    sources = [_UNTAGGED] if run and not run.dataset.tagged.all() else []
+    sources += [_FILE, _TYPED] if review.reads_only_text(model) else [_FILE]
+    # Whoever tries the sample has no file of such messages.
+    is_sample = run is not None and run.dataset.name == SAMPLE_NAME
+    with st.container(border=True):
+        source = _choice("Documents", sources) if len(sources) > 1 else _FILE
+        if source == _UNTAGGED and run:
+            st.caption("The download is your whole table, with these rows filled in.")
+            return ChosenDocuments(_UNTAGGED, review.to_fill(run.dataset), only_untagged=True)
+        if source == _TYPED:
+            return _typed_documents(is_sample)
+        return _uploaded_documents(chosen)
+
+
+def _typed_documents(is_sample: bool) -> ChosenDocuments | None:
+    examples = sample_dataset(6, seed=1).columns["message"].to_pylist() if is_sample else []
+    text = st.text_area(
+        "One document a line" + " (these are synthetic)" * is_sample,
+        "\n".join(examples),
+        height=160,
+        key=f"predict-typed-{is_sample}",
+        persist_state="session",
+    )
+    # Pressing it takes the focus from the box, which is what sends the text.
+    st.button("Label them")
+    return ChosenDocuments(text, review.typed_documents(text)) if text.strip() else None
+
+
+def _uploaded_documents(chosen: ChosenModel) -> ChosenDocuments | None:
+    reading, names = chosen.model.reading, chosen.model.label_names
+    about = "Any format that the Data page reads. It needs no labels, and its columns are kept."
+    if not (kept := _kept_upload("documents", "File to label", about)):
+        roles = reading.text_columns, reading.number_columns, reading.category_columns
+        if columns := [name for role in roles for name in role or ()]:
+            st.caption(plain(f"The model reads {listed(columns)}."))
+        return None
+    key, upload = kept
+    lined_up = key, reading.model_dump_json(), names
+    try:
+        dataset = latest("documents", lined_up, lambda: read_like(upload, reading, names))
+    except WorkbenchError as refusal:
+        raise WorkbenchError(for_the_page(refusal)) from None
+    for note in dataset.notes:
+        st.caption(plain(for_the_page(note)))
+    untagged = int((~dataset.tagged).sum())
+    only_untagged = 0 < untagged < len(dataset) and st.toggle(
+        f"Only fill in the {counted(untagged, 'row')} not tagged yet", key="predict-fill"
+    )
+    return ChosenDocuments(key, dataset, only_untagged)
+
+
+def _choice(label: str, options: list[str]) -> str:
+    key = f"predict-{label}-{options}"
+    return st.radio(label, options, horizontal=True, key=key, persist_state="session")
+
+
+def _kept_upload(role: str, label: str, about: str) -> tuple[str, Upload] | None:
+    """An id and the file. A page switch empties the box, so the file is kept beside it."""
+    box, kept = f"predict-{role}", f"_predict-upload-{role}"
+
+    def keep() -> None:
+        st.session_state.pop(kept, None)
+        if file := st.session_state.get(box):
+            st.session_state[kept] = file.file_id, Upload(file.name, file.getvalue())
+
+    in_the_box = st.file_uploader(label, help=about, key=box, on_change=keep)
+    if kept in st.session_state and not in_the_box:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"Using **{plain(st.session_state[kept][1].name, 80)}**.")
+            st.button("Remove", type="tertiary", key=f"{box}-remove", on_click=keep)
+    return st.session_state.get(kept)
