@@ -1,7 +1,9 @@
 """The executor that runs on a Dask cluster (the `cluster` extra)."""
 
+import threading
+import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from mlc_core.errors import WorkbenchError
@@ -16,7 +18,7 @@ POLL_SECONDS = 0.25
 
 
 class _Parcel:
-    """Keeps Dask from walking through, or splitting up, the shared data."""
+    """Keeps Dask from walking through, or splitting up, a value."""
 
     def __init__(self, contents: Any) -> None:
         self.contents = contents
@@ -26,36 +28,47 @@ def _same(parcel: _Parcel) -> _Parcel:
     return parcel
 
 
-def _call(work: Callable[..., R], shared: _Parcel, task: _Parcel) -> R:
-    return work(*shared.contents, task.contents)
+def _call(work: Callable[..., R], *arguments: _Parcel) -> R:
+    return work(*(argument.contents for argument in arguments))
 
 
 class Cluster:
     def __init__(self, client: Any) -> None:
         self._client = client
+        self._sent: dict[int, Any] = {}
+        self._lock = threading.Lock()
+
+    def _send(self, value: Any) -> Any:
+        """A matrix reaches each worker once, however many members read it.
+
+        It goes as a task's result: unlike scattered data, that is made again if its workers die.
+        """
+        if not hasattr(value, "shape"):
+            return _Parcel(value)
+        with self._lock:
+            if id(value) not in self._sent:
+                self._sent[id(value)] = self._client.submit(_same, _Parcel(value), pure=False)
+                weakref.finalize(value, self._sent.pop, id(value), None)
+            return self._sent[id(value)]
 
     def map(
         self, work: Callable[..., R], shared: tuple, tasks: Sequence[Any], progress: Progress
     ) -> list[R]:
-        from distributed import wait
-
-        # As a task's result, the data reaches each worker once and, unlike scattered data,
-        # is made again by the scheduler if the workers that hold it die.
-        data = self._client.submit(_same, _Parcel(shared), pure=False)
-        futures = [self._client.submit(_call, work, data, _Parcel(t), pure=False) for t in tasks]
+        data = [self._send(value) for value in shared]
+        futures = [
+            self._client.submit(_call, work, *data, _Parcel(task), pure=False) for task in tasks
+        ]
         try:
             with waiting():
                 while not all(done := [future.done() for future in futures]):
                     progress.report(sum(done) / len(done))
-                    try:
-                        wait(futures, timeout=POLL_SECONDS)
-                    except TimeoutError:
-                        continue
+                    with suppress(TimeoutError):
+                        futures[done.index(False)].result(timeout=POLL_SECONDS)
                 results: list[R] = self._client.gather(futures)
             progress.report(1)
             return results
         finally:
-            self._client.cancel([*futures, data])
+            self._client.cancel(futures)
 
 
 @contextmanager

@@ -104,7 +104,7 @@ def _load(model: str) -> tuple[Any, Any, str]:
             "Sentence embeddings need the embeddings extra: install multilabel-workbench[embeddings]."
         )
     import onnxruntime
-    from tokenizers import Tokenizer
+    from tokenizers import Tokenizer, Truncation
 
     network, vocabulary = (
         _find(model, "onnx/model.onnx", "model.onnx"),
@@ -115,11 +115,11 @@ def _load(model: str) -> tuple[Any, Any, str]:
     options.intra_op_num_threads = CORES
     try:
         session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
-        tokenizer = Tokenizer.from_file(str(vocabulary))
+        editable = Tokenizer.from_file(str(vocabulary))
+        editable.padding, editable.truncation = None, Truncation(max_length=MAX_TOKENS)
+        tokenizer = editable.compile()
     except Exception:  # Neither library has an error class of its own to catch.
         raise WorkbenchError(f"The files of the embedding model {model} cannot be read.") from None
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MAX_TOKENS)
     return session, tokenizer, f"{network.resolve()} {network.stat().st_mtime_ns}"
 
 

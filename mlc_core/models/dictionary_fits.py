@@ -133,5 +133,6 @@ class _Features:
         member, scores = self.stages.under(
             "classifier", inputs, grid, task.rows, task.scored_rows
         ).get(solve)
+        self.stages.keep(member.features.pca, *member.features.layers)
         progress.report(1)
         return member, scores

@@ -22,7 +22,7 @@ from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.models.settings import BASELINE, PRESETS, MemberSettings, Settings, member_names
 from mlc_core.models.shared_stacker import MIN_TRUE_PAIRS, fit_shared_stacker
-from mlc_core.models.stacking import moments
+from mlc_core.models.stacking import CROSS_FITS, moments
 from mlc_core.models.stages import Stages
 from mlc_core.models.tuning import tune_decision
 from mlc_core.progress import SILENT, Progress
@@ -127,11 +127,16 @@ def _with_combiner(run: Run, progress: Progress) -> Run:
     scores = run.member_scores("validation")
     if len(scores) > 1:
         run = replace(run, stacking_sums=moments(list(scores.values()), truth))
-    if combiner == "shared" and truth.sum() < MIN_TRUE_PAIRS:
+    if combiner == "shared" and (truth.sum() < MIN_TRUE_PAIRS or len(truth) < 2 * CROSS_FITS):
         combiner = "weights"
     if combiner == "shared":
-        labels = run.dataset.labels[run.split.learning]
-        stacker, validation = fit_shared_stacker(scores, truth, labels, run.resolved.seed, progress)
+        labels, rows = run.dataset.labels, run.rows("validation")
+        folds = [
+            (np.searchsorted(rows, fold), labels[run.fitted_rows(n)])
+            for n, fold in enumerate(run.split.folds)
+        ]
+        stacker, validation = fit_shared_stacker(scores, truth, folds, run.resolved.seed, progress)
+        stacker = stacker.counting(labels[run.split.learning])
         stacked = {"validation": validation, "test": stacker.combine(run.member_scores("test"))}
         run = replace(run, stacker=stacker, stacked=stacked)
     return replace(run, point=run.point.changed(combiner=combiner))

@@ -261,6 +261,8 @@ class Run:
         if row is not None and number < len(self.split.folds):
             turn = int(np.searchsorted(self.rows("validation"), row)) % CROSS_FITS
         combiner = self.combiner(point, turn)
+        if turn is not None and isinstance(combiner, SharedStacker):
+            combiner = combiner.counting(self.dataset.labels[self.fitted_rows(number)])
 
         def at_penalty(fitted: FittedMember) -> FittedMember:
             if not isinstance(fitted.member, Dictionary):

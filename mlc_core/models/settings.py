@@ -388,6 +388,11 @@ class Settings(_Section):
         A member kind as a key changes the members of that kind, or adds one.
         """
         values = self.model_dump()
+        # Members are replaced, and checked, before a kind's changes are made to them.
+        if "members" in changes and (
+            kinds := {k: v for k, v in changes.items() if k in MEMBER_KINDS}
+        ):
+            return self.changed({k: v for k, v in changes.items() if k not in kinds}).changed(kinds)
         for key, change in changes.items():
             if key in MEMBER_KINDS and isinstance(change, dict):
                 members = [dict(member) for member in values["members"]]

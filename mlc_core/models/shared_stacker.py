@@ -1,5 +1,6 @@
 """One stacker for all labels: a small network that rescores each document's best candidates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +19,7 @@ MAX_PAIRS = 600_000
 # With fewer true pairs there is nothing to learn a stacker from.
 MIN_TRUE_PAIRS = 40
 CONTEXT_LABELS = 5
+ROWS_A_CHUNK = 512
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,13 @@ class SharedStacker:
     scale: np.ndarray
     networks: tuple[Network, ...]
 
+    def counting(self, labels: sp.csr_array) -> "SharedStacker":
+        """With `together` counted on these rows' labels."""
+        ones = labels.astype(np.int32)
+        together = (ones.T @ ones).tocsr()
+        together.sort_indices()
+        return replace(self, together=together, rows=labels.shape[0])
+
     def combine(self, scores: dict[str, np.ndarray], turns: np.ndarray | None = None) -> np.ndarray:
         """The networks' mean, or for row i only the network turns[i], which never saw it."""
         combined = np.zeros_like(scores[self.names[0]])
@@ -61,7 +70,7 @@ class SharedStacker:
             np.put_along_axis(combined[rows], pairs.labels, probabilities, axis=1)
 
         if len(combined):
-            in_threads(one, row_chunks(len(combined), 1024))
+            in_threads(one, row_chunks(len(combined), ROWS_A_CHUNK))
         return combined
 
     def describe(self, scores: dict[str, np.ndarray]) -> Pairs:
@@ -122,54 +131,61 @@ def _logit(scores: np.ndarray) -> np.ndarray:
 def fit_shared_stacker(
     scores: dict[str, np.ndarray],
     truth: np.ndarray,
-    training_labels: sp.csr_array,
+    folds: Sequence[tuple[np.ndarray, sp.csr_array]],
     seed: int = 0,
     progress: Progress = SILENT,
 ) -> tuple[SharedStacker, np.ndarray]:
-    """Learn from held-out `scores`; also returns their cross-fitted probabilities."""
+    """Learn from held-out `scores`; also returns their cross-fitted probabilities.
+
+    Each fold is its rows' positions in `scores`, and the labels of the rows that its fit learned
+    from: counting a row's own labels as going together would give its answer away.
+    """
     rows, labels = truth.shape
     typical = np.percentile(truth.sum(axis=1), 95)
     candidates = int(min(np.clip(3 * typical, MIN_CANDIDATES, MAX_CANDIDATES), labels))
-    counted = training_labels.astype(np.int32)
-    together = (counted.T @ counted).tocsr()
-    together.sort_indices()
     nothing = np.zeros(0, np.float32)
     stacker = SharedStacker(
-        tuple(scores), candidates, together, counted.shape[0], nothing, nothing, ()
+        tuple(scores), candidates, sp.csr_array((labels, labels)), 0, nothing, nothing, ()
     )
 
-    used = np.sort(np.random.default_rng(seed).permutation(rows)[: MAX_PAIRS // candidates])
-    described = in_threads(
-        lambda chunk: stacker.describe(
-            {name: member[used[chunk]] for name, member in scores.items()}
-        ),
-        row_chunks(len(used), 1024),
-    )
+    def scores_of(positions: np.ndarray) -> dict[str, np.ndarray]:
+        return {name: member[positions] for name, member in scores.items()}
+
+    is_used = np.random.default_rng(seed).permutation(rows) < MAX_PAIRS // candidates
+    chunks = []
+    for positions, learned in folds:
+        counted, used = stacker.counting(learned), positions[is_used[positions]]
+        chunks += [
+            (counted, used[chunk]) for chunk in row_chunks(len(used), ROWS_A_CHUNK) if len(used)
+        ]
+    described = in_threads(lambda chunk: chunk[0].describe(scores_of(chunk[1])), chunks)
+    used = np.concatenate([positions for _, positions in chunks])
     inputs = np.concatenate([pairs.inputs for pairs in described])
-    pair_labels = np.concatenate([pairs.labels for pairs in described])
+    pair_labels = np.concatenate([pairs.labels for pairs in described]).ravel()
     mean = np.concatenate([pairs.mean for pairs in described]).ravel()
-    pair_truth = np.take_along_axis(truth[used], pair_labels, axis=1).ravel().astype(np.float32)
+    pair_rows = np.repeat(used, candidates)
+    pair_truth = truth[pair_rows, pair_labels].astype(np.float32)
     emphasis = np.maximum(np.clip(8 * mean, 0.1, 1), pair_truth)
-    centre, spread = inputs.mean(axis=0, dtype=float), inputs.std(axis=0, dtype=float)
-    centre[-1], spread[-1] = 0, 1
-    stacker = replace(
-        stacker, centre=centre.astype(np.float32), scale=(1 / (spread + 0.02)).astype(np.float32)
-    )
-    inputs -= stacker.centre
-    inputs *= stacker.scale
 
+    sample = inputs[:: candidates * (len(used) // 2000) + 1].astype(float)
+    centre, scale = (
+        sample.mean(axis=0).astype(np.float32),
+        (1 / (sample.std(axis=0) + 0.02)).astype(np.float32),
+    )
+    centre[-1], scale[-1] = 0, 1
+    inputs -= centre
+    inputs *= scale
     turns = np.arange(rows) % CROSS_FITS
-    pair_turns = np.repeat(turns[used], candidates)
 
     def fit_without(turn: int) -> Network:
-        return fit_network(
-            inputs,
-            pair_labels.ravel(),
-            pair_truth,
-            emphasis * (pair_turns != turn),
-            labels,
-            seed + turn,
-        )
+        drawn = emphasis * (turns[pair_rows] != turn)
+        return fit_network(inputs, pair_labels, pair_truth, drawn, labels, seed + turn)
 
-    stacker = replace(stacker, networks=tuple(in_threads(fit_without, range(CROSS_FITS), progress)))
-    return stacker, stacker.combine(scores, turns)
+    networks = tuple(in_threads(fit_without, range(CROSS_FITS), progress))
+    stacker = replace(stacker, centre=centre, scale=scale, networks=networks)
+    probabilities = np.empty(truth.shape, np.float32)
+    for positions, learned in folds:
+        probabilities[positions] = stacker.counting(learned).combine(
+            scores_of(positions), turns[positions]
+        )
+    return stacker, probabilities

@@ -26,6 +26,13 @@ class Stages:
         plain = (part.model_dump() if isinstance(part, BaseModel) else part for part in inputs)
         return replace(self, key=f"{self.key}/{fingerprint(*plain)[:16]}")
 
+    def keep(self, *values: Any) -> None:
+        """Pass on the earlier stages that gave these values, though nothing asked for them."""
+        wanted = set(map(id, values))
+        self.results.update(
+            {key: value for key, value in self.earlier.items() if id(value) in wanted}
+        )
+
     def get(self, compute: Callable[[], T]) -> T:
         if self.key not in self.results:
             known = self.key in self.earlier

@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from mlc_core.compiling import exact_kernel, kernel
 from mlc_core.executor import in_threads, row_chunks
 from mlc_core.solvers.lanes import WIDTH, any_above, load
-from mlc_core.solvers.products import Csr, is_dense, parts
+from mlc_core.solvers.products import Csr, is_dense, parts, require_match
 
 QUERIES_A_TASK = 256
 
@@ -62,6 +62,7 @@ def nearest(queries: sp.csr_array, index: sp.csr_array, k: int) -> tuple[np.ndar
 
     Returns document numbers (−1 where there are fewer) and similarities, each (queries, k).
     """
+    require_match(queries, index)
     count, size = queries.shape[0], index.shape[1]
     found, best = np.empty((count, k), np.int32), np.empty((count, k), np.float32)
     dense = index.toarray() if is_dense(index) else None

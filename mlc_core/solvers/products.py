@@ -25,6 +25,12 @@ def parts(matrix: sp.csr_array) -> Csr:
     )
 
 
+def require_match(left: sp.csr_array, right: np.ndarray | sp.csr_array) -> None:
+    """Kernels do not check bounds, so their callers do."""
+    if left.shape[1] != right.shape[0]:
+        raise ValueError(f"Cannot multiply shapes {left.shape} and {right.shape}.")
+
+
 def transposed(matrix: sp.csr_array) -> sp.csr_array:
     return matrix.T.tocsr()
 
@@ -71,6 +77,7 @@ def _sparse_product(matrix: Csr, weights: Csr, first: int, out: np.ndarray) -> N
 
 def times(matrix: sp.csr_array, weights: np.ndarray | sp.csr_array) -> np.ndarray:
     """Dense float32 `matrix @ weights`. A row's result does not depend on the other rows."""
+    require_match(matrix, weights)
     out = np.zeros((matrix.shape[0], weights.shape[1]), np.float32)
     indptr, indices, data = rows = parts(matrix)
     if sp.issparse(weights):

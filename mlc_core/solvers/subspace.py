@@ -8,6 +8,8 @@ import scipy.linalg as la
 from mlc_core.progress import SILENT, Progress
 
 OVERSAMPLING = 16
+# In float32, an eigenvalue this far below the largest may be rounding alone.
+NOISE = 1e-5
 
 
 def leading_eigenvectors(
@@ -33,7 +35,7 @@ def leading_eigenvectors(
         overlap = _gram(basis)
         values, rotation = la.eigh(basis.T @ multiply(basis), overlap, check_finite=False)
         vectors = basis @ rotation
-    keep = np.flatnonzero(values > 1e-6 * max(values[-1], 1e-20))[::-1][:k]
+    keep = np.flatnonzero(values > NOISE * max(values[-1], 1e-20))[::-1][:k]
     return values[keep], np.ascontiguousarray(vectors[:, keep], np.float32)
 
 
