@@ -12,10 +12,11 @@ from mlc_core.data.dataset import Documents
 from mlc_core.data.labels import indicator, natural_order
 from mlc_core.data.reading import Question, Reading
 from mlc_core.data.table import Table, joined, name_key
+from mlc_core.data.threads import in_threads
 from mlc_core.data.wording import counted, listed, quoted
 from mlc_core.errors import WorkbenchError
 
-_DENSE_BLOCK = 1 << 21
+_DENSE_BLOCK = 1 << 19
 
 
 def find_categories(table: Table, columns: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -39,7 +40,11 @@ def find_categories(table: Table, columns: Sequence[str]) -> dict[str, tuple[str
 def find_decimal_mark(
     table: Table, columns: Sequence[str], proven_only: bool = False
 ) -> str | None:
-    tops = [table.columns[name][:200] for name in columns[:200] if name in table.columns]
+    tops = [
+        table.columns[name][: 20 + 2000 // len(columns)]
+        for name in columns[:200]
+        if name in table.columns
+    ]
     proven = decimal_mark_of(pa.concat_arrays(tops)) if tops else None
     # A spreadsheet parts columns with semicolons where the comma is the decimal mark.
     implied = table.found.get("separator") == ";" and not proven_only
@@ -78,15 +83,20 @@ def _numbers(table: Table, columns: Sequence[str], reading: Reading) -> sp.csr_a
         return table.matrix[:, [table.in_matrix[column] for column in columns]]
     mark = reading.decimal_mark
     insist = "decimal_mark" in reading.corrected
-    values = [read_numbers(table, column, mark, insist) for column in columns]
-    step, blocks = max(_DENSE_BLOCK // len(columns), 1), []
+    values = list(in_threads(lambda column: read_numbers(table, column, mark, insist), columns))
+    count = sum(map(np.count_nonzero, values))
+    data, places = np.empty(count, np.float32), np.empty(count, np.int32)
+    bounds = np.zeros(len(table) + 1, np.int32)
+    step = max(_DENSE_BLOCK // len(columns), 64)
+    every_place = np.tile(np.arange(len(columns), dtype=np.int32), min(step, len(table)))
     for start in range(0, len(table), step):
         dense = np.ascontiguousarray(np.array([part[start : start + step] for part in values]).T)
         kept = dense != 0
-        places = np.broadcast_to(np.arange(len(columns), dtype=np.int32), dense.shape)[kept]
-        indptr = np.r_[0, np.cumsum(np.count_nonzero(kept, axis=1))].astype(np.int32)
-        blocks.append(sp.csr_array((dense[kept], places, indptr), dense.shape))
-    return sp.vstack(blocks, format="csr")
+        ends = bounds[start + 1 : start + step + 1]
+        ends[:] = bounds[start] + np.cumsum(np.count_nonzero(kept, axis=1))
+        span = slice(bounds[start], ends[-1])
+        data[span], places[span] = dense[kept], every_place[: kept.size][kept.ravel()]
+    return sp.csr_array((data, places, bounds), (len(table), len(columns)))
 
 
 def _one_hot(table: Table, column: str, values: Sequence[str], notes: list[str]) -> sp.csr_array:

@@ -120,7 +120,7 @@ def _names_in(node: Any, wanted: bool = True) -> list[str]:
 
 
 def is_list(cell: str) -> bool:
-    return bool(re.match(LIST, cell, re.DOTALL))
+    return cell[:1] in "[{(s" and bool(re.match(LIST, cell, re.DOTALL))
 
 
 def guess_separator(cells: Iterable[str]) -> str:
@@ -182,7 +182,7 @@ def from_names(
     if separator is None:
         marked = pc.match_substring_regex(cells, r"[,;|，；、]|^\d+ ")
         separator = guess_separator(
-            [*cells[:5000].to_pylist(), *cells.filter(marked)[:5000].to_pylist()]
+            {*cells[:2000].to_pylist(), *cells.filter(marked)[:2000].to_pylist()}
         )
         if separator not in ("space", "none"):
             inside = set("".join(known))

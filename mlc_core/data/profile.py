@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
-from statistics import mean
+from functools import cached_property, lru_cache
+from statistics import fmean
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,11 @@ def word_count(text: str) -> float:
     return len(text.split()) + (0 if text.isascii() else len(_UNSPACED.findall(text)) / 2)
 
 
+@lru_cache(maxsize=8)
+def _spread(count: int, size: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(0).choice(count, size, replace=False))
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
@@ -36,7 +41,7 @@ class Column:
         """Filled cells from the whole length of the column."""
         rows = np.flatnonzero(filled(self.cells))
         if len(rows) > self.size:
-            rows = np.sort(np.random.default_rng(0).choice(rows, self.size, replace=False))
+            rows = rows[_spread(len(rows), self.size)]
         return self.cells.take(rows).to_pylist()
 
     @cached_property
@@ -53,7 +58,9 @@ class Column:
         if not self.sample:
             return "empty"
         seen = set(self.sample)
-        if are_ticks(seen - {"?"}) or (len(self.values) > 20 and self._share_of_ticks() > 0.95):
+        if are_ticks(seen - {"?"}) or (
+            len(seen) < 12 < len(self.values) / 2 and self._share_of_ticks() > 0.95
+        ):
             # A rare 2 makes it a count.
             others = [v for v in pc.unique(self.cells)[:50].to_pylist() if not are_ticks([v])]
             if not any(map(NUMBER.fullmatch, others)):
@@ -64,7 +71,7 @@ class Column:
             return "number"
         if self._share(DATE) >= 0.8:
             return "date"
-        return "list" if mean(map(is_list, self.values)) >= 0.8 else "words"
+        return "list" if fmean(map(is_list, self.values)) >= 0.8 else "words"
 
     def _share_of_ticks(self) -> float:
         return sum(cell.lower() in ON or cell.lower() in OFF for cell in self.values) / len(
@@ -132,6 +139,8 @@ class Column:
     @cached_property
     def is_multi_valued(self) -> bool:
         """Cells combine short terms that recur, in more than one combination."""
+        if self.kind == "words" and self.words > 40:
+            return False
         several = {frozenset(names) for names in self.label_sets if len(names) > 1}
         if not several or not self.has_short_terms:
             return False
@@ -146,7 +155,7 @@ class Column:
             return self.words >= 3 or self.distinct_share > 0.5 or not self.label_rank
         if self.label_rank > 1 or self.words < 3.5 or self.distinct_share <= 0.25:
             return False
-        return self.words > 40 or not self.is_multi_valued
+        return not self.is_multi_valued
 
     @cached_property
     def label_rank(self) -> int:
@@ -190,6 +199,6 @@ class Column:
 
 def profile(table: Table) -> list[Column]:
     """The table's columns of text. Wider tables get smaller samples."""
-    size = int(np.clip(30_000 // max(len(table.columns), 1), 30, _SAMPLE))
+    size = int(np.clip(6_000 // max(len(table.columns), 1), 30, _SAMPLE))
     columns = table.columns
     return [Column(n, at, columns[n], size) for at, n in enumerate(table.names) if n in columns]

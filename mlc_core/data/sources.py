@@ -189,7 +189,11 @@ def detect_encoding(file: File) -> str:
         # Lines of ASCII say nothing about the encoding, and would drown those that do.
         blocks = islice(dropwhile(bytes.isascii, file.blocks(1 << 16)), 3)
         sample = b"".join(filterfalse(bytes.isascii, b"".join(blocks).splitlines(keepends=True)))
-    found = chardet.detect(sample[: 1 << 15], prefer_superset=True, compat_names=False)["encoding"]
+    era = chardet.EncodingEra.MODERN_WEB
+    if b"\r" in file.head[:-1] and b"\n" not in file.head:
+        # Only files with old Mac line ends are at all likely to have a Mac encoding.
+        era |= chardet.EncodingEra.LEGACY_MAC
+    found = chardet.detect(sample[: 1 << 15], encoding_era=era, prefer_superset=True)["encoding"]
     return codecs.lookup(found or "utf-8").name
 
 

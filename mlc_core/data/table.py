@@ -116,8 +116,13 @@ def mask(flags: pa.Array) -> np.ndarray:
     return flags.to_numpy(zero_copy_only=False)
 
 
+def _bounds(cells: pa.LargeStringArray) -> np.ndarray:
+    return np.frombuffer(cells.buffers()[1] or b"", np.int64)[cells.offset :][: len(cells) + 1]
+
+
 def filled(cells: pa.LargeStringArray) -> np.ndarray:
-    return pc.binary_length(cells).to_numpy() > 0
+    bounds = _bounds(cells)
+    return bounds[1:] > bounds[:-1]
 
 
 def joined(columns: Sequence[pa.LargeStringArray], glue: str) -> pa.LargeStringArray:
@@ -131,10 +136,14 @@ def joined(columns: Sequence[pa.LargeStringArray], glue: str) -> pa.LargeStringA
 
 def tidy(cells: pa.LargeStringArray) -> pa.LargeStringArray:
     """Without spaces around each cell, and with accents composed."""
-    data = np.frombuffer(cells.buffers()[2] or b" ", np.uint8)
-    if data.min() <= ord(" ") or data.max() > 127:
-        cells = pc.utf8_trim_whitespace(cells)
-    if data.max() > 127:
+    if not len(data := np.frombuffer(cells.buffers()[2] or b"", np.int8)):
+        return cells
+    # As signed bytes, whatever is not ASCII is below zero.
+    if (lowest := data.min()) <= ord(" "):
+        bounds, used = _bounds(cells), filled(cells)
+        edges = data[np.r_[bounds[:-1][used], bounds[1:][used] - 1]]
+        cells = pc.utf8_trim_whitespace(cells) if (edges <= ord(" ")).any() else cells
+    if lowest < 0:
         rows = np.flatnonzero(~mask(pc.string_is_ascii(cells)))
         rows = rows[mask(pc.match_substring_regex(cells.take(rows), _COMBINING))]
         if len(rows):

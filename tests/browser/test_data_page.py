@@ -4,10 +4,8 @@ from playwright.sync_api import expect
 from mlc_core.data.public import MIRROR_VARIABLE
 from tests.data.test_public import serving
 
-ROWS = [
-    f"{n};message number {n} here;{['Ann', 'Bo'][n // 20]};{['Billing', 'late', 'billing , late'][n % 3]}"
-    for n in range(40)
-]
+TAGS = "Billing", "late", "billing , late"
+ROWS = [f"{n};message number {n} here;{['Ann', 'Bo'][n // 20]};{TAGS[n % 3]}" for n in range(40)]
 TAIL = [f"{n};later message {n} here;Bo;" for n in range(40, 50)]
 MESSY = "\r\n".join(["Tickets, März;;;", ";;;", "No;Message;Agent;Tags", *ROWS, *TAIL]).encode(
     "cp1252"

@@ -23,7 +23,11 @@ def test_csv_guards_formulas_but_not_numbers():
 def test_a_workbook_holds_no_formula():
     data = write_table({"=head": pa.chunked_array([CELLS[:2], CELLS[2:]])}, "xlsx")
     assert b"<f>" not in zipfile.ZipFile(io.BytesIO(data)).read("xl/worksheets/sheet1.xml")
-    rows = CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0).to_python()
+    rows = (
+        CalamineWorkbook.from_filelike(io.BytesIO(data))
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
     assert [row[0] for row in rows] == ["=head", *CELLS[:5], -1.5, *CELLS[6:]]
 
 

@@ -67,12 +67,13 @@ def stripped(texts):
     return [text.strip() for text in texts]
 
 
-def test_delimited(seed):
-    separator, texts, tags = ",;\t|"[seed % 4], random_texts(seed), random_tags(seed)
+def test_delimited(seed, monkeypatch):
+    monkeypatch.setattr("mlc_core.data.formats.regular._SLICE", 1)
+    separator, texts, tags = ",;\t|"[seed % 4], random_texts(seed, 900), random_tags(seed, rows=900)
     rows = [["text", "labels"], *([t, ";".join(g)] for t, g in zip(texts, tags, strict=True))]
     quoting = [csv.QUOTE_MINIMAL, csv.QUOTE_ALL][seed // 4 % 2]
     csv.writer(out := io.StringIO(), delimiter=separator, quoting=quoting).writerows(rows)
-    dataset = read(out.getvalue())
+    dataset = read(out.getvalue(), merge_rows=False)
     assert (texts_of(dataset), tags_of(dataset)) == (stripped(texts), tags)
     by_hand = [cells for _, cells in records(out.getvalue().replace("\r\n", "\n"), separator)]
     assert by_hand == rows

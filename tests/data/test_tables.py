@@ -54,6 +54,7 @@ SAME = {
     **{
         f"{code}.csv": CLEAN.encode(code) for code in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")
     },
+    "mac-roman.csv": CLEAN.replace("\n", "\r").encode("mac-roman"),
     "mac.csv": CLEAN.replace("\n", "\r"),
     "title.csv": "Tickets, by week\nExported by:,Ann\n\n" + CLEAN + ",,\n\n",
     "told.csv": "sep=,\n" + CLEAN,

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from mlc_core.data import limits
 from mlc_core.data.formats import arff, columnar, delimited, excel, libsvm, lines, records
 from mlc_core.data.reading import Reading
@@ -75,7 +77,7 @@ def encoding_for(file: File, request: Request) -> str:
 def read_text(file: File, request: Request) -> tuple[bytes, str]:
     """The file as tidy UTF-8, and the encoding that it had."""
     raw = file.read()
-    encoding = encoding_for(file if not file.packed else file.holding(raw), request)
+    encoding = encoding_for(file.holding(raw), request)
     controls = len(re.findall(rb"[\0-\x08\x0e-\x1a]", raw[:4096]))
     if raw.startswith(b"%PDF") or (controls > 4 + len(raw[:4096]) / 50 and not _is_wide(encoding)):
         raise WorkbenchError(
@@ -83,7 +85,9 @@ def read_text(file: File, request: Request) -> tuple[bytes, str]:
         )
     data = as_utf8(file, raw, encoding)
     if len(data) > limits.MAX_ROWS:
-        limits.check_limit(file.name, data.count(b"\n"), limits.MAX_ROWS, "lines")
+        feeds = np.array_split(np.frombuffer(data, np.uint8), len(data) >> 18)
+        count = sum(int(np.count_nonzero(part == ord("\n"))) for part in feeds)
+        limits.check_limit(file.name, count, limits.MAX_ROWS, "lines")
     if not data or data.isspace():
         raise NoRows(file.name)
     return data, encoding

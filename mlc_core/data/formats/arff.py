@@ -13,6 +13,7 @@ from mlc_core.data.cells import OFF, ON
 from mlc_core.data.dataset import as_texts
 from mlc_core.data.formats import tokens
 from mlc_core.data.table import NoRows, Request, Table, column_names, filled, mask, tidy
+from mlc_core.data.threads import in_threads
 from mlc_core.data.wording import quoted
 from mlc_core.errors import WorkbenchError
 
@@ -56,8 +57,9 @@ def read_arff(data: bytes, request: Request) -> Table:
 
     blocks, lines = [], []
     texts: dict[int, list] = {int(place): [] for place in np.flatnonzero(kinds == _TEXT)}
-    for first_line, block in tokens.line_blocks(data, data_line.end()):
-        numbers, rows, places, values = _entries(block, first_line, len(attributes), name)
+    line_blocks = tokens.line_blocks(data, data_line.end())
+    entries = in_threads(lambda numbered: _entries(*numbered, len(attributes), name), line_blocks)
+    for numbers, rows, places, values in entries:
         lines.append(numbers)
         limits.check_limit(name, sum(map(len, lines)) * len(texts), limits.MAX_CELLS, "cells")
         if texts:
@@ -130,7 +132,7 @@ def _read_header(header: str, name: str) -> tuple[list[_Attribute], dict]:
     return attributes, found
 
 
-def _entries(block: bytes, first_line: int, width: int, name: str) -> tuple:
+def _entries(first_line: int, block: bytes, width: int, name: str) -> tuple:
     """Each row's line number; then each value's row, attribute and text (null for `?`)."""
     plain = not any(mark in block for mark in (b"'", b'"', b"%")) and not _INTRICATE.search(block)
     cut = _cut_plain(block) if plain else None

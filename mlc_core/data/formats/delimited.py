@@ -9,7 +9,6 @@ from itertools import islice, zip_longest
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from mlc_core.data import limits
 from mlc_core.data.cells import NUMBER
@@ -17,6 +16,7 @@ from mlc_core.data.dataset import as_texts
 from mlc_core.data.export import unguarded
 from mlc_core.data.formats import tokens
 from mlc_core.data.formats.header import find_start, skipped_note
+from mlc_core.data.formats.regular import read_regular
 from mlc_core.data.reading import Question
 from mlc_core.data.table import NoRows, Request, Table, filled, make_table, mask, name_key
 from mlc_core.data.vocabulary import is_column_name, label_rank
@@ -97,9 +97,10 @@ def read_delimited(data: bytes, request: Request) -> Table:
     if numbered and not has_header and width >= _WIDE and all(map(NUMBER.fullmatch, rows[start])):
         return _read_wide(data, offset, separator, width, request.name, found)
     notes = skipped_note(rows, start, request.name)
-    body = _read_regular(data, offset, first_line, separator, width)
-    if body is None:
-        header, *body = _read_irregular(data, first_line, separator, header, request.name, notes)
+    body = None if separator == " " else read_regular(data, offset, first_line, separator, width)
+    spans_lines = separator == "\t" and body and len(body[1]) < data.count(b"\n", offset)
+    if body is None or (spans_lines and _each_line_is_a_row(data, offset, separator, width)):
+        header, body = _read_irregular(data, first_line, separator, header, request.name, notes)
     cells, lines = body
     cells = [unguarded(column) for column in cells] if b"'" in data else cells
     if quoted_blanks := width == 1 and b'\n""' in data:
@@ -138,7 +139,7 @@ def guess_separator(top: str, request: Request) -> str:
         separator = SEPARATOR_WORDS.get(word, word)
         if separator not in top:
             return 0
-        sample = islice(records(top, separator), _SAMPLE_ROWS)
+        sample = islice(records(top, separator), 50)
         rows = [row for _, row in sample if len(row) > 1 or "".join(row).strip()]
         if not rows or (word == "space" and not all(map(NUMBER.fullmatch, rows[-1][:99]))):
             return 0
@@ -164,55 +165,6 @@ def guess_separator(top: str, request: Request) -> str:
     return best if scores[best] >= 0.9 else "none"
 
 
-def _quotes_wrap_cells(body: np.ndarray, separator: str) -> bool:
-    """Arrow takes any stray quotation mark in silence, and may swallow rows after it."""
-    step = 1 << 20
-    marks = np.concatenate(
-        [np.flatnonzero(body[at : at + step] == ord('"')) + at for at in range(0, len(body), step)]
-    )
-    opening, closing = marks[::2], marks[1::2]
-    beside = np.r_[body[opening[opening > 0] - 1], body[closing[closing < len(body) - 1] + 1]]
-    return len(marks) % 2 == 0 and bool(np.isin(beside, list(f'"\n{separator}'.encode())).all())
-
-
-def _read_regular(
-    data: bytes, offset: int, first_line: int, separator: str, width: int
-) -> list | None:
-    """The columns and line numbers of a well-formed file; None for any other."""
-    body = np.frombuffer(data, np.uint8, offset=offset)
-    has_quotes = data.find(b'"', offset) >= 0
-    if separator == " " or (has_quotes and not _quotes_wrap_cells(body, separator)):
-        return None
-    line_count = data.count(b"\n", offset) + (not data.endswith(b"\n"))
-    if line_count * width > max(limits.MAX_CELLS, len(data)):
-        return None
-    names = [str(place) for place in range(width)]
-    try:
-        parsed = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(body)),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=max(1 << 22, width << 13)),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
-            ),
-        )
-    except pa.ArrowInvalid:
-        return None
-    chunked, lines = parsed.columns, np.arange(parsed.num_rows) + first_line
-    del parsed
-    if len(lines) < line_count and _each_line_is_a_row(data, offset, separator, width):
-        return None
-    cells = [chunked.pop(0).combine_chunks() for _ in names]
-    if len(lines) < line_count:
-        for column in cells:
-            text = np.frombuffer(column.buffers()[2] or b"", np.uint8)
-            starts = np.frombuffer(column.buffers()[1], np.int64)[: len(column)]
-            lines += np.searchsorted(np.flatnonzero(text == ord("\n")), starts)
-    return [cells, lines]
-
-
 def _each_line_is_a_row(data: bytes, offset: int, separator: str, width: int) -> bool:
     """True of a TSV file written without quoting, whose quotation marks are only text."""
     if separator != "\t" or width < 2:
@@ -228,7 +180,7 @@ def _read_irregular(
     header: list[str] | None,
     name: str,
     notes: list[str],
-) -> list:
+) -> tuple[list[str] | None, tuple[list[pa.LargeStringArray], np.ndarray]]:
     """The header, columns and line numbers of a file with stray quotes or uneven rows."""
     width = len(header) if header else data.partition(b"\n")[0].count(b"\t") + 1
     one_line = _each_line_is_a_row(data, 0, separator, width)
@@ -251,7 +203,7 @@ def _read_irregular(
     limits.check_limit(name, len(rows) * width, limits.MAX_CELLS, "cells")
     cells = [as_texts(column) for column in islice(zip_longest(*rows, fillvalue=""), width)]
     cells += [as_texts([""] * len(rows))] * (width - len(cells))
-    return [header, cells, np.array(lines)]
+    return header, (cells, np.array(lines))
 
 
 def _have_row_names(rows: Sequence[list[str]], width: int) -> bool:

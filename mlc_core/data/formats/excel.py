@@ -36,7 +36,9 @@ def read_excel(data: bytes, request: Request) -> Table:
                 sheets=names,
             )
         sheets = {
-            sheet: book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            sheet: book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for sheet in (names if chosen is None else [chosen])
         }
     except CalamineError as error:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from statistics import mean
+from functools import cache
+from statistics import fmean
 
 from mlc_core.data.cells import DATE, MISSING, NUMBER, are_ticks
 from mlc_core.data.reading import Question
@@ -36,12 +37,14 @@ def find_start(rows: Rows, request: Request) -> tuple[int, bool]:
     usual = sorted(counts[place] for place in used)[len(used) * 3 // 4]
     first = next(place for place in used if counts[place] >= max(min(2, usual), 0.6 * usual))
 
+    @cache
     def familiar(place: int) -> int:
         cells = {cell for cell in rows[place] if cell and not NUMBER.fullmatch(cell)}
         return sum(name_key(cell) in known or is_column_name(cell) for cell in cells)
 
+    @cache
     def votes(place: int) -> float:
-        body = [rows[later] for later in used if later > place]
+        body = [rows[later] for later in used if later > place][: 900 // len(rows[place])]
         return _header_votes(rows[place], body) + 1.5 * familiar(place)
 
     # Export details, or a row of group names, may stand above the header.
@@ -109,7 +112,7 @@ def _header_votes(row: Sequence[str], body: Rows) -> float:
         elif are_ticks(values) and len(values) > 1:
             # A label's name may well be a number.
             total += -1 if are_ticks([cell]) else 0 if _is_value(cell) else 2
-        elif mean(map(_is_value, values)) >= 0.8:
+        elif fmean(map(_is_value, values)) >= 0.8:
             value_columns += _is_value(cell)
             total += 0 if _is_value(cell) else 2
         else:
@@ -123,7 +126,7 @@ def _text_vote(cell: str, below: Sequence[str]) -> float:
         return -2
     if re.search(r"\d", cell) and all(re.search(r"\d", other) for other in below):
         return -1
-    shortest, usual = min(map(len, below)), mean(map(len, below))
+    shortest, usual = min(map(len, below)), fmean(map(len, below))
     if usual > 15 and len(set(seen)) > 0.5 * len(seen):
         short = len(cell.split()) <= 3 and len(cell) < max(shortest, usual / 3)
         return 1 if short and cell[-1] not in ".!。" else -1

@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from mlc_core.data import limits
 from mlc_core.data.formats import tokens
 from mlc_core.data.table import NoRows, Request, Table, mask
+from mlc_core.data.threads import in_threads
 from mlc_core.data.wording import counted, quoted
 from mlc_core.errors import WorkbenchError
 
@@ -25,10 +26,8 @@ def looks_like_libsvm(lines: list[str]) -> bool:
 
 def read_libsvm(data: bytes, request: Request) -> Table:
     name, sizes = request.name, SIZE_LINE.match(data)
-    parts = [
-        _read_block(block, first_line, name)
-        for first_line, block in tokens.line_blocks(data, sizes.end() if sizes else 0)
-    ]
+    line_blocks = tokens.line_blocks(data, sizes.end() if sizes else 0)
+    parts = list(in_threads(lambda numbered: _read_block(*numbered, name), line_blocks))
     if not parts:
         raise NoRows(name)
     blocks, lowests, labels, numbers, used = zip(*parts, strict=True)
@@ -65,7 +64,7 @@ def read_libsvm(data: bytes, request: Request) -> Table:
     return table if len(rows) == len(table) else table.take(rows)
 
 
-def _read_block(block: bytes, first_line: int, name: str) -> tuple:
+def _read_block(first_line: int, block: bytes, name: str) -> tuple:
     """The features, their lowest number, and each line's labels, number and being a row."""
     if b"#" in block or b"qid:" in block:
         block = re.sub(rb"(?m)^[ \t]*#.*|[ \t]#.*|qid:\S*", b"", block)
