@@ -9,7 +9,7 @@ from mlc_core.runs.store import Workspace
 from mlc_core.units import duration
 from pages.ui.text import plain
 
-_POLL_SECONDS = 0.3
+_POLL_SECONDS, _POLL_SECONDS_IN_QUEUE = 0.3, 1.5
 
 
 def follow_job(workspace: Workspace, run_id: str, kind: Kind = "train") -> Status:
@@ -18,7 +18,7 @@ def follow_job(workspace: Workspace, run_id: str, kind: Kind = "train") -> Statu
     """
     status = queue.status(workspace, run_id, kind)
     if status.active:
-        _live(workspace, run_id, kind)
+        st.fragment(_live, run_every=_pace(status))(workspace, run_id, kind, _pace(status))
     elif status.state not in ("none", "done"):
         show = st.error if status.state == "failed" else st.warning
         show(f"**{status.state.capitalize()}.** {plain(status.reason or '')}")
@@ -49,10 +49,14 @@ def draw_charts(status: Status, key: str) -> None:
         )
 
 
-@st.fragment(run_every=_POLL_SECONDS)
-def _live(workspace: Workspace, run_id: str, kind: Kind) -> None:
+def _pace(status: Status) -> float:
+    """A class's waiting tabs must not slow the job that they are waiting for."""
+    return _POLL_SECONDS_IN_QUEUE if (status.place or 0) > 1 else _POLL_SECONDS
+
+
+def _live(workspace: Workspace, run_id: str, kind: Kind, pace: float) -> None:
     status = queue.status(workspace, run_id, kind)
-    if not status.active:
+    if not status.active or _pace(status) != pace:
         st.rerun()
     if status.state == "queued":
         stage, times = describe(status), "It starts when the jobs ahead of it have finished."

@@ -91,7 +91,7 @@ def other_runs() -> None:
     if others:
         st.subheader("Other runs", anchor=False)
         busy = any(not run.finished and queue.status(workspace, run.id).active for run in others)
-        st.fragment(_run_list, run_every=1 if busy else None)(busy)
+        st.fragment(_run_list, run_every=2 if busy else None)(busy)
 
 
 def _run_list(was_busy: bool) -> None:

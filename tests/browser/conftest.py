@@ -27,6 +27,7 @@ from playwright.sync_api import expect, sync_playwright
 from mlc_core.runs.store import Workspace
 from tests.waiting import PATIENCE_SECONDS, wait_until
 
+NO_OTHER_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
 BROWSERS = "chromium", "chromium-browser", "google-chrome", "chrome"
 
 
@@ -129,7 +130,7 @@ def browser(missing):
         missing("Chromium is not on PATH or named by MLC_BROWSER")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path, args=[NO_OTHER_HOSTS])
         yield browser
         browser.close()
 
@@ -142,17 +143,15 @@ def new_visitor(browser):
     """
     contexts, outside = [], []
 
-    def leaves(url):
-        return url.startswith("http") and urlsplit(url).hostname not in ("127.0.0.1", "localhost")
-
-    def block(route):
-        outside.append(route.request.url)
-        route.abort()
+    def note(request):
+        address = urlsplit(request.url)
+        if address.scheme.startswith("http") and address.hostname not in ("127.0.0.1", "localhost"):
+            outside.append(request.url)
 
     def new_visitor(**options):
         contexts.append(browser.new_context(viewport={"width": 1280, "height": 900}, **options))
         contexts[-1].set_default_timeout(PATIENCE_SECONDS * 1000)
-        contexts[-1].route(leaves, block)
+        contexts[-1].on("request", note)
         return contexts[-1].new_page()
 
     yield new_visitor
