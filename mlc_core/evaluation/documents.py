@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -205,7 +206,7 @@ def previews(
         return [_excerpt(text.as_py(), limit, terms) for text in documents.texts]
     X, lines = documents.features, []
     assert X is not None
-    for start, end in zip(X.indptr, X.indptr[1:], strict=False):
+    for start, end in pairwise(X.indptr.tolist()):
         shown = range(start, min(end, start + PREVIEW_FEATURES))
         cells = [f"{feature_name(documents, X.indices[at])} = {X.data[at]:.3g}" for at in shown]
         lines.append(", ".join(cells + ["…"] * (len(shown) < end - start)))

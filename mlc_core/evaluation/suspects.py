@@ -1,5 +1,6 @@
 """Given labels that a cross-validation disputes. Test rows are neither judged nor changed."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -14,7 +15,7 @@ from mlc_core.models.settings import Settings
 from mlc_core.progress import SILENT, Progress
 from mlc_core.storable import storable
 
-# Folds, and how many shuffles are averaged.
+# Into how many shares the rows are cut, and how many shuffles are averaged.
 PLAIN, THOROUGH = (5, 1), (10, 3)
 MAX_ROWS_FOR_REPEATS = 5000
 UNRANKED = 1e-3
@@ -47,13 +48,15 @@ def find_suspects(run: Run, progress: Progress = SILENT) -> Suspects:
     dataset = run.dataset
     eligible = np.setdiff1d(np.flatnonzero(dataset.tagged & ~dataset.in_test_file), run.split.test)
     judged_data = _only(dataset, eligible)
-    quick = min(MAX_ROWS_FOR_REPEATS, scored_row_limit(len(dataset.label_names)))
-    thorough = len(eligible) <= quick and not run.resolved.dictionary
-    folds, repeats = THOROUGH if thorough else PLAIN
+    limit = scored_row_limit(len(dataset.label_names))
+    thorough = len(eligible) <= min(MAX_ROWS_FOR_REPEATS, limit) and not run.resolved.dictionary
+    shares, repeats = THOROUGH if thorough else PLAIN
+    # Past the limit on scored rows, further folds would judge no more of them.
+    folds = min(shares, math.ceil(shares * limit / len(eligible)))
 
     rounds = []
     for repeat, stretch in enumerate(progress.divide([1] * repeats)):
-        settings = _cross_validation(run, folds, repeat)
+        settings = _cross_validation(run, folds, shares, repeat)
         judge = train(judged_data, settings, progress=_without_charts(stretch, repeat, repeats))
         rounds.append((judge.rows("validation"), _log_odds(judge)))
     judged = reduce(np.intersect1d, (rows for rows, _ in rounds))
@@ -93,9 +96,9 @@ def _only(dataset: Dataset, rows: np.ndarray) -> Dataset:
     return replace(chosen, groups=groups)
 
 
-def _cross_validation(run: Run, folds: int, repeat: int) -> Settings:
+def _cross_validation(run: Run, folds: int, shares: int, repeat: int) -> Settings:
     """The run's members under the shared stacker, since that gives probabilities."""
-    split = {"folds": folds, "validation": 1 / folds, "test": 0, "training_share": 1}
+    split = {"folds": folds, "validation": 1 / shares, "test": 0, "training_share": 1}
     changes: dict[str, object] = {
         "seed": (run.resolved.seed + repeat) % 2**32,
         "weights": {},

@@ -6,18 +6,16 @@ from typing import Any
 import streamlit as st
 
 from mlc_core.models.run import Run
-from pages.ui.curves_widgets import following
+from pages.ui.curves_widgets import following, set_query
 
 _LONGEST_NUMBER = 12
 
 
 def put(**values: object) -> None:
     """None or "" takes a parameter out."""
-    for name, value in values.items():
-        if value is None or value == "":
-            st.query_params.pop(name, None)
-        else:
-            st.query_params[name] = str(value)
+    set_query(
+        **{name: None if value in (None, "") else str(value) for name, value in values.items()}
+    )
 
 
 def text(name: str) -> str:
