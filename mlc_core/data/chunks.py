@@ -50,13 +50,7 @@ def tables_in_turn(file: File, request: Request) -> Iterator[Table]:
         except WorkbenchError as error:
             if isinstance(error, NoRows) and not first:
                 continue
-            moved = re.sub(
-                r"(?<=, line )\d+",
-                lambda line, by=skipped: str(int(line[0]) + by),
-                str(error),
-                count=1,
-            )
-            raise WorkbenchError(moved) from error
+            raise WorkbenchError(_moved_down(str(error), skipped)) from error
         if names:
             empty = as_texts([""] * len(table))
             table = replace(table, columns={name: table.columns.get(name, empty) for name in names})
@@ -67,6 +61,11 @@ def tables_in_turn(file: File, request: Request) -> Iterator[Table]:
             skipped -= heading.count("\n")
             settled = request.choices.but(header_row=table.found.get("header_row"))
             request = replace(request, choices=settled)
+
+
+def _moved_down(refusal: str, lines: int) -> str:
+    """The refusal of a part, with its line counted in the whole file."""
+    return re.sub(r"(?<=, line )\d+", lambda line: str(int(line[0]) + lines), refusal, count=1)
 
 
 def _parts(file: File, encoding: str) -> Iterator[str]:

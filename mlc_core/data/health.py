@@ -202,9 +202,10 @@ def _leaks(dataset: Dataset) -> Iterator[Finding]:
 def _without_features(dataset: Dataset, unwanted: dict[int, str]) -> Dataset:
     """The reading changes too, so that later files lose the same features."""
     documents, reading = dataset.documents, dataset.reading
-    assert documents.features is not None
+    features = documents.features
+    assert features is not None
     if documents.feature_names is None:
-        features = documents.features.copy()
+        features = features.copy()
         features.data[np.isin(features.indices, list(unwanted))] = 0
         features.eliminate_zeros()
         documents = replace(documents, features=features)
@@ -215,9 +216,7 @@ def _without_features(dataset: Dataset, unwanted: dict[int, str]) -> Dataset:
         dropped = {*unwanted, *(at for span in spans for at in span)}
         kept = [at for at in range(len(documents.feature_names)) if at not in dropped]
         names = tuple(documents.feature_names[at] for at in kept)
-        documents = Documents(
-            documents.texts, documents.features[:, kept] if kept else None, names or None
-        )
+        documents = Documents(documents.texts, features[:, kept] if kept else None, names or None)
         reading = reading.correcting(
             number_columns=[name for name in reading.number_columns or () if name not in gone],
             category_columns=[name for name in reading.categories if name not in gone],

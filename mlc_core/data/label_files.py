@@ -93,8 +93,8 @@ def read_names(file: File) -> tuple[list[str], list[str] | None]:
         lines = [line for line in _lines(file) if line]
     if re.match(r'[\[{]\s*("|$)', lines[0]):
         value = next(json_values("\n".join(lines), file.name))[1]
-        pairs = value.items() if isinstance(value, dict) else [(item,) for item in value]
-        lines = ["\t".join(map(str, pair)) for pair in pairs]
+        entries = value.items() if isinstance(value, dict) else [(item,) for item in value]
+        lines = ["\t".join(map(str, entry)) for entry in entries] or [""]
     limits.check_limit(file.name, len(lines), limits.MAX_LABELS, "names")
     for pattern in (
         r"(?P<number>\d+)\s*[,;:=\s]\s*(?P<name>.+)",

@@ -31,6 +31,7 @@ def read_later(
     notes, columns = list(table.notes), profile(table)
     counterpart = _counterparts(table, reading)
     source = _sources(table, columns, reading, counterpart, notes)
+    used: tuple[str, ...]
     if companion and not label_files.is_xml(companion):
         separator = reading.label_separator if "label_separator" in reading.corrected else None
         labels = label_files.labels_from_file(companion, table, separator, notes, label_names)

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import dropwhile, filterfalse, islice
+from itertools import dropwhile, islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -188,7 +188,8 @@ def detect_encoding(file: File) -> str:
     if b"\0" not in sample[:64]:
         # Lines of ASCII say nothing about the encoding, and would drown those that do.
         blocks = islice(dropwhile(bytes.isascii, file.blocks(1 << 16)), 3)
-        sample = b"".join(filterfalse(bytes.isascii, b"".join(blocks).splitlines(keepends=True)))
+        lines = b"".join(blocks).splitlines(keepends=True)
+        sample = b"".join(line for line in lines if not line.isascii())
     era = chardet.EncodingEra.MODERN_WEB
     if b"\r" in file.head[:-1] and b"\n" not in file.head:
         # Only files with old Mac line ends are at all likely to have a Mac encoding.

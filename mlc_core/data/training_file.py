@@ -65,7 +65,8 @@ def own_labels(
     known: Sequence[str] = (),
 ) -> tuple[Labels, Reading]:
     """The labels in the table's own columns."""
-    names, layout = reading.label_columns, reading.label_layout
+    names = reading.label_columns
+    layout: str | None = reading.label_layout
     if not names and (count := reading.label_count):
         if abs(count) >= len(table.names):
             raise Question(

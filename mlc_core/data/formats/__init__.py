@@ -34,7 +34,7 @@ _TABLE_SUFFIXES = ".csv", ".tsv", ".tab", ".psv"
 
 def read_table(file: File, request: Request) -> Table:
     kind = request.choices.file_format or binary_format(file)
-    if kind in _SIGNATURES.values():
+    if kind and kind in _SIGNATURES.values():
         table = READERS[kind](file.read(), request)
     else:
         data, encoding = read_text(file, request)

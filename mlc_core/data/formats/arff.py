@@ -58,7 +58,7 @@ def read_arff(data: bytes, request: Request) -> Table:
     blocks, lines = [], []
     texts: dict[int, list] = {int(place): [] for place in np.flatnonzero(kinds == _TEXT)}
     line_blocks = tokens.line_blocks(data, data_line.end())
-    entries = in_threads(lambda numbered: _entries(*numbered, len(attributes), name), line_blocks)
+    entries = in_threads(lambda part: _entries(part[0], part[1], len(names), name), line_blocks)
     for numbers, rows, places, values in entries:
         lines.append(numbers)
         limits.check_limit(name, sum(map(len, lines)) * len(texts), limits.MAX_CELLS, "cells")
@@ -107,7 +107,8 @@ def _split_values(text: str) -> list[str]:
 
 
 def _read_header(header: str, name: str) -> tuple[list[_Attribute], dict]:
-    attributes, found = [], {"label_layout": "ticks"}
+    attributes = []
+    found: dict[str, object] = {"label_layout": "ticks"}
     for number, line in enumerate(map(str.strip, header.split("\n")), 1):
         if not line or line.startswith("%"):
             continue

@@ -27,7 +27,7 @@ def looks_like_libsvm(lines: list[str]) -> bool:
 def read_libsvm(data: bytes, request: Request) -> Table:
     name, sizes = request.name, SIZE_LINE.match(data)
     line_blocks = tokens.line_blocks(data, sizes.end() if sizes else 0)
-    parts = list(in_threads(lambda numbered: _read_block(*numbered, name), line_blocks))
+    parts = list(in_threads(lambda part: _read_block(part[0], part[1], name), line_blocks))
     if not parts:
         raise NoRows(name)
     blocks, lowests, labels, numbers, used = zip(*parts, strict=True)

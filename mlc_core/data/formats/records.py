@@ -110,7 +110,9 @@ def _columns(records: Sequence[dict], name: str) -> dict[Any, list]:
 def table_of_values(name: str, columns: dict[str, Any], lines: np.ndarray, unit: str) -> Table:
     """Columns are lists of values, or finished text. Objects that share their keys are opened."""
     header, cells = [], []
-    pending = [((key,), values) for key, values in columns.items()][::-1]
+    pending: list[tuple[tuple[str, ...], Any]] = [
+        ((key,), values) for key, values in columns.items()
+    ][::-1]
     while pending:
         path, values = pending.pop()
         first = values[0] if isinstance(values, list) and values else None

@@ -22,7 +22,8 @@ class _Growing:
     """An array that is appended to."""
 
     def __init__(self, dtype: type) -> None:
-        self.values, self.used = np.empty(0, dtype), 0
+        self.values: np.ndarray = np.empty(0, dtype)
+        self.used = 0
 
     def extend(self, more: np.ndarray, share_read: float) -> None:
         end = self.used + len(more)
@@ -40,7 +41,8 @@ def read_regular(
     """The columns and each row's line; None if a row is uneven or a quotation mark is astray."""
     texts = [_Growing(np.uint8) for _ in range(width)]
     ends = [_Growing(np.int64) for _ in range(width)]
-    lines, done = [], 0
+    lines: list[np.ndarray] = []
+    done = 0
     for parsed in in_threads(partial(_parse, separator, width), _slices(data, offset, width)):
         if parsed is None:
             return None
