@@ -3,18 +3,14 @@
 import argparse
 
 from mlc_core.cli import output
-from mlc_core.cli.reading import asked_reading
-from mlc_core.data.read import read_like
+from mlc_core.cli.reading import read_for_model
 from mlc_core.runs.model_file import load_model
 from mlc_core.runs.predictions import model_figures
 
 
 def run(arguments: argparse.Namespace) -> None:
     model = load_model(arguments.model)
-    reading = asked_reading(arguments, model.reading)
-    dataset = read_like(
-        arguments.file, reading, model.label_names, labels=arguments.labels, need_labels=True
-    )
+    [dataset] = read_for_model(arguments, model, to_score=True)
     output.tell(*dataset.notes)
     figures, rows = model_figures(model, dataset), int(dataset.tagged.sum())
     if arguments.json:

@@ -8,9 +8,8 @@ from typing import IO
 import pyarrow as pa
 
 from mlc_core.cli import output
-from mlc_core.cli.reading import asked_reading
+from mlc_core.cli.reading import read_for_model
 from mlc_core.data.export import CsvWriter, write_table
-from mlc_core.data.read import read_chunks
 from mlc_core.data.wording import counted
 from mlc_core.runs.files import atomic
 from mlc_core.runs.model_file import load_model
@@ -31,10 +30,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _predictions(arguments: argparse.Namespace) -> Iterator[Columns]:
     model = load_model(arguments.model)
-    reading = asked_reading(arguments, model.reading)
     told: set[str] = set()
     done = 0
-    for chunk in read_chunks(arguments.file, reading, model.label_names):
+    for chunk in read_for_model(arguments, model, to_score=False):
         output.tell(*(note for note in chunk.notes if note not in told))
         told.update(chunk.notes)
         for rows, scores in scored_batches(model, chunk.documents):

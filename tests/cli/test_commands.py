@@ -116,12 +116,25 @@ def test_predict_needs_no_labels_and_keeps_formulas_as_text(mlc, tmp_path):
     assert len(written[0]) == 4 + len(sample_dataset(400).label_names)
 
     mlc(f"predict model.mlc {new} --out {tmp_path / 'out.xlsx'}")
-    sheet = (
-        CalamineWorkbook.from_path(tmp_path / "out.xlsx", load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()
-    )
+    book = CalamineWorkbook.from_path(tmp_path / "out.xlsx")
+    sheet = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert sheet[1][:3] == ["=1+1", "where is my parcel", written[0]["predicted_labels"]]
+
+
+def test_predict_obeys_the_sheet_and_column_that_it_is_given(mlc, tmp_path):
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet("Old").write_column(0, 0, ["text", "where is my parcel"])
+        new = book.add_worksheet("New")
+        new.write_row(0, 0, ["text", "body"])
+        new.write_row(1, 0, ["where is my parcel", "I want my money back, refund me"])
+    line = f"predict model.mlc {tmp_path / 'book.xlsx'}"
+    [by_text] = read_csv(mlc(f"{line} --sheet New").out)
+    [by_body] = read_csv(mlc(f"{line} --sheet New --text-columns body").out)
+    assert by_text["body"] == by_body["body"]
+    assert by_text["predicted_labels"] != by_body["predicted_labels"]
+    assert "Absent" in mlc(f"{line} --sheet Absent", status=2).err
 
 
 def test_a_settings_file_changes_the_preset(mlc, workspace, tmp_path):
