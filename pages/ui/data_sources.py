@@ -14,7 +14,7 @@ from pages.ui.data_session import ROLES, uploads
 
 _HELP = {
     "source": "CSV, TSV, Excel, Parquet, JSON, ARFF, LIBSVM or fastText; zipped or not.",
-    "test": "Kept for the final check. Without one, a fifth of the training file is.",
+    "test": "Kept for the final check. Without one, a fifth is held out.",
     "labels": "Where labels are in a file of their own, or a Mulan XML file lists them.",
     "test_labels": "The same, for the test file.",
     "label_names": "Names for numbered labels, one a line.",

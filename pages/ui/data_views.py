@@ -1,5 +1,7 @@
 """What a data set looks like: its size, rows, labels, split and health."""
 
+from collections.abc import Callable
+
 import numpy as np
 import streamlit as st
 
@@ -41,18 +43,19 @@ def how_it_was_read(dataset: Dataset) -> None:
 
 
 def details(dataset: Dataset, data_id: str) -> None:
-    findings = _findings(data_id, dataset)
-    tabs = st.tabs(["Preview", "Labels", "Co-occurrence", "Split", "Health"], key="data_view")
-    with tabs[0]:
-        _rows(dataset, np.arange(len(dataset)))
-    with tabs[1]:
-        _labels(dataset)
-    with tabs[2]:
-        st.plotly_chart(plots.cooccurrence_figure(dataset))
-    with tabs[3], shell.refusals():
-        _split(dataset, data_id)
-    with tabs[4]:
-        _health(dataset, data_id, findings)
+    """Only the open tab is drawn."""
+    views: dict[str, Callable[[], object]] = {
+        "Preview": lambda: _rows(dataset, np.arange(len(dataset))),
+        "Labels": lambda: _labels(dataset),
+        "Co-occurrence": lambda: st.plotly_chart(plots.cooccurrence_figure(dataset)),
+        "Split": lambda: _split(dataset, data_id),
+        "Health": lambda: _health(dataset, data_id, _findings(data_id, dataset)),
+    }
+    tabs = st.tabs(list(views), key="data_view", on_change="rerun")
+    for tab, draw in zip(tabs, views.values(), strict=True):
+        if tab.open:
+            with tab, shell.refusals():
+                draw()
 
 
 def _rows(dataset: Dataset, rows: np.ndarray) -> None:
