@@ -9,14 +9,11 @@ AVERAGES = ("micro", "macro", "example")
 MEASURES = ("precision", "recall", "f1")
 
 
-def rates(
-    hits: np.ndarray, given: np.ndarray, true: np.ndarray, empty: float = 0.0
-) -> dict[str, np.ndarray]:
-    """Precision, recall and F1 from counts: 0 where undefined, `empty` where nothing is true or given."""
-    fallback = np.where(given + true == 0, empty, 0.0)
+def rates(hits: np.ndarray, given: np.ndarray, true: np.ndarray) -> dict[str, np.ndarray]:
+    """Precision, recall and F1 from counts; 0 where undefined."""
 
     def share(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-        return np.where(bottom > 0, top / np.maximum(bottom, 1e-300), fallback)
+        return np.where(bottom > 0, top / np.maximum(bottom, 1e-300), 0.0)
 
     return {
         "precision": share(hits, given),

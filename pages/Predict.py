@@ -1,5 +1,7 @@
 """Label new documents, and take the model away."""
 
+import streamlit as st
+
 from pages.ui import shell
 
 shell.page("Predict", "Label new documents, check the least certain ones, and download the result.")
@@ -8,7 +10,12 @@ shell.page("Predict", "Label new documents, check the least certain ones, and do
 from pages.ui.predict_inputs import choose_documents, choose_model  # noqa: E402
 from pages.ui.predict_results import show_predictions  # noqa: E402
 
-chosen = choose_model()
-with shell.refusals():
-    if chosen and (documents := choose_documents(chosen)):
+left, right = st.columns(2, border=True)
+chosen = documents = None
+with left, shell.refusals():
+    chosen = choose_model()
+with right, shell.refusals():
+    documents = choose_documents(chosen)
+if chosen and documents:
+    with shell.refusals():
         show_predictions(chosen, documents)

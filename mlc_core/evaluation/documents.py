@@ -1,7 +1,7 @@
 """Finding documents by their text, labels and errors, and listing them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal, cast
@@ -144,7 +144,7 @@ def select(
     return run.rows(part)[places]
 
 
-def searched_columns(dataset: Dataset) -> list[pa.Array]:
+def _searched_columns(dataset: Dataset) -> list[pa.Array]:
     """The text, and any column of ids."""
     ids = [dataset.columns[name] for name in dataset.reading.id_columns if name in dataset.columns]
     return ids if dataset.documents.texts is None else [dataset.documents.texts, *ids]
@@ -157,15 +157,17 @@ def search_terms(search: str) -> list[str]:
 
 def matches(dataset: Dataset, rows: np.ndarray, search: str) -> np.ndarray:
     """Boolean (rows,), for rising `rows`."""
-    terms, columns = search_terms(search), searched_columns(dataset)
+    terms, columns = search_terms(search), _searched_columns(dataset)
     if not terms or not len(rows):
         return np.ones(len(rows), bool)
+
+    by_feature = {term: _with_feature(dataset, term) for term in terms}
 
     def in_chunk(chunk: slice) -> np.ndarray:
         found = np.ones(chunk.stop - chunk.start, bool)
         for term in terms:
             left = rows[chunk][found]
-            anywhere = np.zeros(len(left), bool)
+            anywhere = by_feature[term][left]
             for cells in columns:
                 hits = pc.match_substring(cells.take(left), term, ignore_case=True)
                 anywhere |= np.asarray(hits.fill_null(False))
@@ -173,6 +175,17 @@ def matches(dataset: Dataset, rows: np.ndarray, search: str) -> np.ndarray:
         return found
 
     return np.concatenate(in_threads(in_chunk, row_chunks(len(rows), 20_000)))
+
+
+def _with_feature(dataset: Dataset, term: str) -> np.ndarray:
+    """Without a text, the words are the names of a row's non-zero features, as in a bag of words."""
+    documents = dataset.documents
+    if documents.texts is not None or documents.features is None:
+        return np.zeros(len(dataset), bool)
+    named = [
+        at for at, name in enumerate(documents.feature_names or ()) if term.lower() in name.lower()
+    ]
+    return has(documents.features[:, named], None)
 
 
 def predict_rows(
@@ -239,16 +252,23 @@ def _compared(run: Run, rows: np.ndarray, predicted: sp.csr_array) -> dict[str, 
 
 
 def outcomes_by_name(
-    run: Run, rows: np.ndarray, predicted: sp.csr_array
+    run: Run, rows: np.ndarray, predicted: sp.csr_array, first: Collection[int | None] = ()
 ) -> list[dict[str, list[str]]]:
-    """For each row, its right, missed and extra labels; for an untagged one, the predicted."""
+    """For each row, its right, missed and extra labels; for an untagged one, the predicted.
+
+    The labels in `first` lead their lists.
+    """
     names = run.label_names
+    leading = {names[label] for label in first if label is not None}
     lists = {
         kind: export.label_lists(labels, names)
         for kind, labels in _compared(run, rows, predicted).items()
     }
     return [
-        {kind: found[at] for kind, found in lists.items()}
+        {
+            kind: sorted(found[at], key=lambda name: name not in leading)
+            for kind, found in lists.items()
+        }
         if run.dataset.tagged[row]
         else {"predicted": export.label_lists(predicted[[at]], names)[0]}
         for at, row in enumerate(rows)

@@ -101,7 +101,7 @@ def _load(model: str) -> tuple[Any, Any, str]:
     """The ONNX session, the tokenizer, and a text that changes when the model's file does."""
     if not available():
         raise WorkbenchError(
-            "Sentence embeddings need the embeddings extra: install multilabel-workbench[embeddings]."
+            "Sentence embeddings need an extra: install multilabel-workbench[embeddings]."
         )
     import onnxruntime
     from tokenizers import Tokenizer, Truncation

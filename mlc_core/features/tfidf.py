@@ -109,7 +109,7 @@ def weigh(
     length: float,
     evenness: float = 1.0,
 ) -> sp.csr_array:
-    """Take `rows`, move column j to columns[j] (−1 drops it), weigh, and scale rows as `Tfidf` does."""
+    """Take `rows`, move column j to columns[j] (−1 drops it), and weigh as `Tfidf` does."""
     room = int(np.diff(counts.indptr)[rows].sum())
     indptr = np.zeros(len(rows) + 1, np.int64)
     indices, data = np.empty(room, np.int32), np.empty(room, np.float32)

@@ -164,7 +164,7 @@ RULES: dict[Rule, RuleKind] = {
     ),
     "3": RuleKind(
         "Rule 3: share of the sum",
-        "Labels that hold at least the share p of the document's summed scores, or else the top one.",
+        "Labels with at least the share p of the document's summed scores, or else the top one.",
         lambda scores, _: _paper_rule(scores, 3),
         _SHARES,
     ),
@@ -182,7 +182,7 @@ RULES: dict[Rule, RuleKind] = {
     ),
     "label_thresholds": RuleKind(
         "Per-label thresholds",
-        "Each label has the threshold with its best validation F1; p above or below 0.5 moves them all.",
+        "Each label has the threshold with its best validation F1; p away from 0.5 moves them all.",
         lambda scores, decision: (scores - decision.tuned) + np.float32(0.5),
         _SHARES,
     ),

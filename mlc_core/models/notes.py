@@ -43,7 +43,7 @@ def _members(run: Run) -> Iterator[str]:
         )
     yield f"Auto chose {len(run.member_names)} members ({kinds}): {reason}."
     if members[0] == FOR_MUCH_TEXT[0]:
-        yield "Pieces of words and the slower members are left out, as the data is too large for them."
+        yield "The data is too large for pieces of words and for the slower members."
 
 
 def _dictionary(run: Run) -> Iterator[str]:
@@ -56,11 +56,14 @@ def _dictionary(run: Run) -> Iterator[str]:
         if k < settings.k and run.settings.members:
             yield f"k was lowered from {settings.k:,} to {k:,}, which is all that the data has."
         if k < MIN_CONTRAST_VALUES and settings.contrast:
-            yield f"Contrast normalisation needs {MIN_CONTRAST_VALUES} values, so the PCA's were left as they are."
+            yield f"The PCA gives fewer than {MIN_CONTRAST_VALUES} values, too few for contrast."
     if (layers := member.features.layers) and len(layers[0]) < settings.d and run.settings.members:
-        yield f"d was lowered from {settings.d:,} to {len(layers[0]):,}, one atom for each training row."
+        yield f"d was lowered from {settings.d:,} to {len(layers[0]):,}, an atom for each row."
     if len(member.penalties) > 1:
-        yield f"Of {len(member.penalties)} values of λ, {run.point.penalty:.3g} gave the best validation micro F1."
+        yield (
+            f"Of {len(member.penalties)} values of λ, {run.point.penalty:.3g} gave the best "
+            "validation micro F1."
+        )
 
 
 def _rows(run: Run) -> Iterator[str]:
@@ -73,7 +76,7 @@ def _rows(run: Run) -> Iterator[str]:
         yield (
             f"With {learning:,} rows to learn from, one holdout of {scored:,} is used for tuning."
             if folds == 1
-            else f"With only {learning:,} rows to learn from, {folds} folds give {scored:,} of them scores to tune on."
+            else f"With {learning:,} rows to learn from, {folds} folds give {scored:,} to tune on."
         )
     split = run.resolved.split
     if learning * split.validation * (split.folds or 1) > scored_row_limit(len(run.label_names)):
@@ -89,7 +92,7 @@ def _combiner(run: Run) -> Iterator[str]:
             "candidates into probabilities, using which labels go together."
         )
     elif run.resolved.combiner == "shared":
-        yield "The validation rows have too few labels to train a stacker, so the members are averaged."
+        yield "There are too few validation labels to train a stacker, so the members are averaged."
 
 
 def _decision(run: Run) -> Iterator[str]:
@@ -100,6 +103,6 @@ def _decision(run: Run) -> Iterator[str]:
     if wishes.goal != "recall_floor":
         yield f"{chosen} was best for {_GOALS[wishes.goal]} on the validation rows."
     elif run.figures("validation")["micro_recall"] >= wishes.recall_floor:
-        yield f"{chosen} gave the best validation precision with recall at least {wishes.recall_floor:.0%}."
+        yield f"{chosen} gave the best validation precision with {wishes.recall_floor:.0%} recall."
     else:
-        yield f"No p reaches {wishes.recall_floor:.0%} recall on the validation rows; {chosen} comes closest."
+        yield f"No p reaches {wishes.recall_floor:.0%} validation recall; {chosen} comes closest."

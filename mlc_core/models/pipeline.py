@@ -39,7 +39,7 @@ def train(
     reuse: Sequence[Run] = (),
     executor: Executor | None = None,
 ) -> Run:
-    """Train on a data set. Stages of the runs in `reuse` whose inputs are unchanged are taken over."""
+    """Train on a data set, taking over the unchanged stages of the runs in `reuse`."""
     started = time.perf_counter()
     progress = progress.steady()
     progress.named("Splitting the rows")

@@ -29,8 +29,9 @@ class _OnView(_Section):
     view: View = Field(
         "words",
         title="Features",
-        description="What the member reads: words; phrases (words and word pairs); n-grams (those and "
-        "pieces of words); or sentence embeddings. Numeric columns are part of the first three.",
+        description="What the member reads: words; phrases (words and word pairs); n-grams "
+        "(those and pieces of words); or sentence embeddings. The first three include numeric "
+        "columns.",
     )
 
 

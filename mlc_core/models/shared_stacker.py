@@ -19,6 +19,8 @@ MAX_PAIRS = 600_000
 # With fewer true pairs there is nothing to learn a stacker from.
 MIN_TRUE_PAIRS = 40
 CONTEXT_LABELS = 5
+# The network's weight decay grows as its rows get fewer.
+LEAST_DECAY, FEW_ROWS = 0.03, 100
 ROWS_A_CHUNK = 512
 
 
@@ -176,10 +178,11 @@ def fit_shared_stacker(
     inputs -= centre
     inputs *= scale
     turns = np.arange(rows) % CROSS_FITS
+    decay = LEAST_DECAY + FEW_ROWS / rows
 
     def fit_without(turn: int) -> Network:
         drawn = emphasis * (turns[pair_rows] != turn)
-        return fit_network(inputs, pair_labels, pair_truth, drawn, labels, seed + turn)
+        return fit_network(inputs, pair_labels, pair_truth, drawn, labels, decay, seed + turn)
 
     networks = tuple(in_threads(fit_without, range(CROSS_FITS), progress))
     stacker = replace(stacker, centre=centre, scale=scale, networks=networks)

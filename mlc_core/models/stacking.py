@@ -1,4 +1,4 @@
-"""The blend's combiner: for each label, a ridge regression from the members' scores to the truth."""
+"""The blend's combiner: for each label, a ridge regression on the members' scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ def _add_weighted(scores: np.ndarray, weights: np.ndarray, first: int, out: np.n
 
 
 def moments(scores: Sequence[np.ndarray], truth: np.ndarray) -> np.ndarray:
-    """(CROSS_FITS, labels, m + 2, m + 2): products of the m members' scores, 1 and the truth, summed
+    """(CROSS_FITS, labels, m + 2, m + 2): products of m members' scores, 1 and the truth, summed
     over every CROSS_FITS-th row. Any subset of members can be stacked from these at once."""
 
     def one(labels: slice) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Results of a run's slow stages, by what they depend on, so that a later run can take them over."""
+"""Results of a run's slow stages, by what they depend on, so that later runs can reuse them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace

@@ -60,19 +60,30 @@ def _tint(speaks_for: bool, opacity: float) -> str:
     return f"background:{ground};color:inherit;border-radius:3px;padding:1px 0{line}"
 
 
-def label_chips(groups: Mapping[str, Sequence[str]], most: int | None = None) -> str:
-    """HTML: for each outcome that has labels, its name and then `most` of theirs."""
+def label_chips(groups: Mapping[str, Sequence[str]], characters: int = 240) -> str:
+    """HTML: each outcome that has labels, then their names; past `characters` they fold away."""
     lines = []
     for outcome, names in groups.items():
-        ground = style.translucent(OUTCOME_COLOURS.get(outcome, style.NEUTRAL), 0.28)
-        look = f"background:{ground};border-radius:0.7rem;padding:0 8px;display:inline-block"
-        chips = [f'<span style="{look}">{html.escape(name)}</span>' for name in names[:most]]
-        if len(chips) < len(names):
-            chips.append(f"and {len(names) - len(chips):,} more")
-        if names:
-            lines.append(f"<div><b>{outcome.capitalize()}</b> {' '.join(chips)}</div>")
-    look = "display:flex;flex-wrap:wrap;gap:3px 1rem;overflow-wrap:anywhere"
-    return f'<div style="{look}">{"".join(lines)}</div>'
+        if not names:
+            continue
+        chips = [_chip(name, OUTCOME_COLOURS.get(outcome, style.NEUTRAL)) for name in names]
+        shown = max(1, int(np.sum(np.cumsum([len(name) + 3 for name in names]) <= characters)))
+        if folded := chips[shown:]:
+            more = f'<summary style="cursor:pointer">{len(folded):,} more</summary>'
+            chips[shown:] = [f'<details style="display:inline">{more}{" ".join(folded)}</details>']
+        lines.append(
+            f'<div style="min-width:0"><b>{outcome.capitalize()}</b> {" ".join(chips)}</div>'
+        )
+    return f'<div style="display:flex;flex-wrap:wrap;gap:2px 1rem">{"".join(lines)}</div>'
+
+
+def _chip(name: str, colour: str) -> str:
+    look = (
+        f"background:{style.translucent(colour, 0.28)};border-radius:0.7rem;padding:0 8px;"
+        "display:inline-block;vertical-align:middle;margin:1px 0;max-width:var(--chip-width,32rem);"
+        "overflow:hidden;text-overflow:ellipsis;white-space:nowrap"
+    )
+    return f'<span style="{look}" title="{html.escape(name)}">{html.escape(name)}</span>'
 
 
 def found_in(line: str, terms: Sequence[str]) -> str:

@@ -35,6 +35,8 @@ table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular
 th, td { padding: .25rem 1.4rem .25rem 0; text-align: left; vertical-align: top;
          border-bottom: 1px solid #eee; max-width: 32rem }
 .numbers :is(th, td):not(:first-child) { text-align: right }
+.mistakes { table-layout: fixed; width: 100% }
+.mistakes th:first-child { width: 4rem } .mistakes th:nth-child(2) { width: 34% }
 .plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(26rem, 1fr)); gap: 1rem }
 .aside { color: #666 } tr, .plots > div { break-inside: avoid }
 """
@@ -93,15 +95,21 @@ def _figures(run: Run, point: OperatingPoint) -> list[str]:
     heads = (f"{part.capitalize()}, {counted(len(run.rows(part)), 'row')}" for part in parts)
     return [
         _tag("p", f"The operating point: {describe_point(point)}"),
-        _table(["", *heads], rows, numbers=True),
-        _aside("Choices were made on the validation rows. All that follows is about those rows."),
+        _table(["", *heads], rows, kind="numbers"),
+        _aside(
+            "Choices were made on the validation rows. The curves, labels and errors are theirs."
+        ),
     ]
 
 
 def _data(run: Run) -> list[str]:
     dataset = run.dataset
-    sizes = documents.part_sizes(run)
-    parts = ", ".join(f"{count:,} {part}" for part, count in sizes.items() if part != "all")
+    sizes = {
+        "to learn from": len(run.split.learning),
+        "to test on": len(run.split.test),
+        "not tagged yet": int((~dataset.tagged).sum()),
+    }
+    parts = ", ".join(f"{count:,} {part}" for part, count in sizes.items() if count)
     facts = {
         "Documents": f"{len(dataset):,}: {parts}",
         "Different labels": f"{len(run.label_names):,}",
@@ -143,7 +151,7 @@ def _labels(run: Run, point: OperatingPoint) -> list[str]:
     ]
     return [
         _plots(f1_against_support(table, run.label_names)),
-        _table(["Label", "Support", "Missed", "Extra", *shares.values()], rows, numbers=True),
+        _table(["Label", "Support", "Missed", "Extra", *shares.values()], rows, kind="numbers"),
     ]
 
 
@@ -170,7 +178,7 @@ def _errors(run: Run, point: OperatingPoint) -> list[str]:
         *parts,
         _tag("h3", "The most confident mistakes"),
         _aside(f"Of {counted(len(worst), 'document')} with a mistake. Some may be wrongly tagged."),
-        _table(["Row", "Document", *map(str.capitalize, kinds)], mistakes),
+        _table(["Row", "Document", *map(str.capitalize, kinds)], mistakes, "mistakes"),
     ]
 
 
@@ -200,11 +208,11 @@ def _aside(text: str) -> str:
     return f'<div class="aside">{_tag("p", text)}</div>'
 
 
-def _table(head: Sequence[str], rows: Iterable[Iterable[object]], numbers: bool = False) -> str:
+def _table(head: Sequence[str], rows: Iterable[Iterable[object]], kind: str = "") -> str:
     lines = ["".join(_tag("th", cell) for cell in head)] if head else []
     lines += ["".join(_tag("td", cell) for cell in row) for row in rows]
     cells = "\n".join(f"<tr>{line}</tr>" for line in lines)
-    return f'<table class="{"numbers" * numbers}">{cells}</table>'
+    return f'<table class="{kind}">{cells}</table>'
 
 
 def _plots(*figures: go.Figure) -> str:

@@ -14,10 +14,7 @@ JITTER = 1e-3
 
 def squared_distances(X: sp.csr_array, landmarks: sp.csr_array) -> np.ndarray:
     """(rows, landmarks); `landmarks` is (features, landmarks)."""
-    if is_dense(landmarks):
-        distances = X.toarray() @ landmarks.toarray()
-    else:
-        distances = times(X, landmarks)
+    distances = X.toarray() @ landmarks.toarray() if is_dense(landmarks) else times(X, landmarks)
     distances *= -2
     distances += X.power(2).sum(axis=1)[:, None]
     distances += landmarks.power(2).sum(axis=0)

@@ -15,7 +15,6 @@ EPOCHS = 16
 # Adam's ε, for slopes that are summed over a batch. It also keeps a rare label's own weights small.
 EPS = 0.1
 RATE = 0.01
-DECAY = 0.05
 
 
 @storable("network")
@@ -42,6 +41,7 @@ def fit_network(
     truth: np.ndarray,
     emphasis: np.ndarray,
     label_count: int,
+    decay: float,
     seed: int,
 ) -> Network:
     """Minimise log loss by Adam with weight decay. Pairs are drawn in proportion to `emphasis`
@@ -79,7 +79,7 @@ def fit_network(
         np.matmul(error, hidden, out=gradient.outer)
         np.matmul(error, x, out=gradient.direct)
         _sum_by_label(back, labels[batch], gradient.by_label)
-        _adam(values, slopes, mean, square, step, RATE * min(step / 20, 1 - step / steps))
+        _adam(values, slopes, mean, square, step, decay, RATE * min(step / 20, 1 - step / steps))
     return network
 
 
@@ -98,11 +98,12 @@ def _adam(
     mean: np.ndarray,
     square: np.ndarray,
     step: int,
+    decay: float,
     rate: float,
 ) -> None:
     length, shrink = (
         np.float32(rate * np.sqrt(1 - 0.99**step) / (1 - 0.9**step)),
-        np.float32(rate * DECAY),
+        np.float32(rate * decay),
     )
     for index in range(len(values)):
         # The tiny constant keeps idle entries out of the slow subnormal range.

@@ -116,9 +116,10 @@ def _filters(run: Run, wanted: Filter) -> None:
     )
     search.text_input(
         "Search",
-        placeholder='Words, or "a phrase"',
+        placeholder="A feature that is not 0"
+        if run.dataset.documents.texts is None
+        else 'Words, or "a phrase"',
         icon=":material/search:",
-        disabled=not documents.searched_columns(run.dataset),
         **query.widget("search", wanted.search),
     )
     with label:
@@ -205,7 +206,7 @@ def _table(run: Run, point: OperatingPoint, wanted: Filter, rows: np.ndarray) ->
     documents_table(
         run,
         rows,
-        documents.outcomes_by_name(run, rows, predicted),
+        documents.outcomes_by_name(run, rows, predicted, (wanted.label, wanted.given)),
         ("Top score" if wanted.label is None else "Label's score", confidence),
         documents.search_terms(wanted.search),
         parts if wanted.part == "all" else None,

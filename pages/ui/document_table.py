@@ -10,12 +10,13 @@ from mlc_core.models.run import Run
 from mlc_core.plots.documents import found_in, label_chips
 from pages.ui import document_query as query
 
-CHARACTERS_SHOWN, LABELS_OF_A_KIND = 200, 6
+CHARACTERS_SHOWN, LABEL_CHARACTERS = 200, 70
 _STYLE = """<style>
 [class*="st-key-document-line-"] { border-top: 1px solid #8a8a8a40; padding: 0.55rem 0; }
 .document-cells { display: grid; grid-template-columns: 4.2rem 1fr 1fr 3rem; gap: 1rem;
+  --chip-width: 20rem;
   align-items: center; font-size: 0.93rem; overflow-wrap: anywhere; }
-.document-cells > :first-child, .document-titles { opacity: 0.65; }
+.document-cells > :first-child, .document-titles .document-cells > * { opacity: 0.7; }
 .document-cells > :last-child { justify-self: end; white-space: nowrap; }
 .document-titles { margin-right: calc(64px + 1rem); padding-bottom: 0.3rem; }
 </style>"""
@@ -37,7 +38,7 @@ def documents_table(
         st.html(f'<div class="document-titles">{_cells("No.", "Document", "Labels", title)}</div>')
         for line, row in enumerate(rows):
             number = f"{row + 1:,}" + (f"<br><small>{parts[line]}</small>" if parts else "")
-            chips = label_chips(labels[line], LABELS_OF_A_KIND)
+            chips = label_chips(labels[line], LABEL_CHARACTERS)
             with st.container(
                 horizontal=True,
                 wrap=False,

@@ -25,7 +25,7 @@ from pages.ui.text import plain
 T = TypeVar("T")
 
 _RUN, _MODEL_FILE = "This run", "A model file"
-_UNTAGGED, _FILE, _TYPED = "Untagged rows of my data", "A file", "Typed text"
+_UNTAGGED, _FILE, _TYPED = "My untagged rows", "A file", "Typed text"
 
 
 @dataclass(frozen=True)
@@ -58,19 +58,19 @@ def latest(slot: str, key: Hashable, compute: Callable[[], T]) -> T:
 
 
 def choose_model() -> ChosenModel | None:
-    has_run = bool(state.current_run_id())
-    with st.container(border=True):
-        source = _choice("Model", [_RUN, _MODEL_FILE]) if has_run else _MODEL_FILE
-        if source == _RUN:
-            return _model_of_run(shell.require_run())
-        with shell.refusals():
-            if chosen := _uploaded_model():
-                return chosen
-    if not has_run and "_predict-upload-model" not in st.session_state:
-        first_steps = [("Data", "Load a file"), ("Home", "Try the sample")]
-        steps = [("Train", "Train a model")] if state.current_data_id() else first_steps
-        shell.empty("There is no model yet. Upload a model file, or train one.", *steps)
-    return None
+    st.subheader("Model", anchor=False)
+    if state.current_run_id():
+        from_run = _choice("Model", [_RUN, _MODEL_FILE]) == _RUN
+        return _model_of_run(shell.require_run()) if from_run else _uploaded_model()
+    chosen = _uploaded_model()
+    if "_predict-upload-model" not in st.session_state:
+        st.info("There is no model yet. Upload a model file, or train one.")
+        if state.current_data_id():
+            shell.link("Train", "Train a model")
+        else:
+            shell.link("Data", "Load a file")
+            shell.link("Home", "Try the sample")
+    return chosen
 
 
 def _model_of_run(run: Run) -> ChosenModel:
@@ -80,7 +80,7 @@ def _model_of_run(run: Run) -> ChosenModel:
     model = latest("model", key, lambda: run.model(point))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f"**{plain(name, 60)}.** {plain(report.describe_point(point))}", width="stretch"
+            f"**{plain(name, 60)}**  \n{plain(report.describe_point(point))}", width="stretch"
         )
         shell.link("Curves", "Tune it")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -101,7 +101,7 @@ def _model_of_run(run: Run) -> ChosenModel:
             help="One HTML file that opens offline: data, settings, figures, curves and errors.",
             on_click="ignore",
         )
-        st.caption(f"{model_file.CONTENTS_NOTICE} {report.CONTENTS_NOTICE}", width="stretch")
+    st.caption(f"{model_file.CONTENTS_NOTICE} {report.CONTENTS_NOTICE}")
     return ChosenModel(key, model, run)
 
 
@@ -125,28 +125,37 @@ def _uploaded_model() -> ChosenModel | None:
     return ChosenModel(key, model)
 
 
-def choose_documents(chosen: ChosenModel) -> ChosenDocuments | None:
-    run, model = chosen.run, chosen.model
-    sources = [_UNTAGGED] if run and not run.dataset.tagged.all() else []
-    sources += [_FILE, _TYPED] if review.reads_only_text(model) else [_FILE]
-    # Whoever tries the sample has no file of such messages.
-    is_sample = run is not None and run.dataset.name == SAMPLE_NAME
-    with st.container(border=True):
-        source = _choice("Documents", sources) if len(sources) > 1 else _FILE
-        if source == _UNTAGGED and run:
-            st.caption("The download is your whole table, with these rows filled in.")
-            return ChosenDocuments(_UNTAGGED, review.to_fill(run.dataset), only_untagged=True)
-        if source == _TYPED:
-            return _typed_documents(is_sample)
-        return _uploaded_documents(chosen)
+def choose_documents(chosen: ChosenModel | None) -> ChosenDocuments | None:
+    st.subheader("Documents", anchor=False)
+    if chosen is None:
+        st.caption("Once there is a model, add the documents to label here.")
+        return None
+    run = chosen.run
+    untagged = int((~run.dataset.tagged).sum()) if run else 0
+    sources = (
+        [_UNTAGGED] * bool(untagged) + [_FILE] + [_TYPED] * review.reads_only_text(chosen.model)
+    )
+    source = _choice("Documents", sources) if len(sources) > 1 else _FILE
+    if source == _UNTAGGED and run:
+        st.markdown(f"{plain(run.dataset.name, 80)} has {counted(untagged, 'row')} not tagged yet.")
+        st.caption(
+            "The download is your whole table. Its column `filled_labels` has your labels where "
+            "you gave any, and the model's elsewhere."
+        )
+        dataset = latest("documents", state.current_run_id(), lambda: review.to_fill(run.dataset))
+        return ChosenDocuments(_UNTAGGED, dataset, only_untagged=True)
+    if source == _TYPED:
+        return _typed_documents(is_sample=run is not None and run.dataset.name == SAMPLE_NAME)
+    return _uploaded_documents(chosen)
 
 
 def _typed_documents(is_sample: bool) -> ChosenDocuments | None:
+    # Whoever tries the sample has no such messages of their own.
     examples = sample_dataset(6, seed=1).columns["message"].to_pylist() if is_sample else []
     text = st.text_area(
         "One document a line" + " (these are synthetic)" * is_sample,
         "\n".join(examples),
-        height=160,
+        height=120,
         key=f"predict-typed-{is_sample}",
         persist_state="session",
     )
@@ -161,7 +170,9 @@ def _uploaded_documents(chosen: ChosenModel) -> ChosenDocuments | None:
     if not (kept := _kept_upload("documents", "File to label", about)):
         roles = reading.text_columns, reading.number_columns, reading.category_columns
         if columns := [name for role in roles for name in role or ()]:
-            st.caption(plain(f"The model reads {listed(columns)}."))
+            st.caption(
+                plain(f"The model reads the column{'s' * (len(columns) > 1)} {listed(columns)}.")
+            )
         return None
     key, upload = kept
     lined_up = key, reading.model_dump_json(), names
@@ -180,7 +191,14 @@ def _uploaded_documents(chosen: ChosenModel) -> ChosenDocuments | None:
 
 def _choice(label: str, options: list[str]) -> str:
     key = f"predict-{label}-{options}"
-    return st.radio(label, options, horizontal=True, key=key, persist_state="session")
+    return st.radio(
+        label,
+        options,
+        horizontal=True,
+        label_visibility="collapsed",
+        key=key,
+        persist_state="session",
+    )
 
 
 def _kept_upload(role: str, label: str, about: str) -> tuple[str, Upload] | None:

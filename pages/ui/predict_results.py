@@ -11,11 +11,13 @@ from pages.ui.text import plain
 ROWS_A_PAGE = 200
 _ORDERS = "Least certain first", "File order"
 _COMMONEST = 4
+# In lower rows, Streamlit cuts long cells off instead of wrapping them.
+_WRAPPING_HEIGHT = 62
 _COLUMNS = {
     "Row": st.column_config.NumberColumn(width=50),
-    "Document": st.column_config.TextColumn(width=380),
-    "Labels": st.column_config.TextColumn(width=190),
-    "Scores": st.column_config.TextColumn(width=90),
+    "Document": st.column_config.TextColumn(width=330),
+    "Labels": st.column_config.TextColumn(width=220),
+    "Scores": st.column_config.TextColumn(width=85),
     "Certainty": st.column_config.ProgressColumn(
         help="How well the scores back the closest call: a given label's score, or 1 minus a "
         "withheld label's.",
@@ -24,7 +26,7 @@ _COLUMNS = {
         max_value=1,
         width=110,
     ),
-    "Closest call": st.column_config.TextColumn(width=160),
+    "Closest call": st.column_config.TextColumn(width=185),
 }
 
 
@@ -96,4 +98,11 @@ def _table(result: Review, places: np.ndarray) -> None:
     table, pages = st.container(), -(-len(places) // ROWS_A_PAGE)
     page = st.pagination(pages, key=f"predict-page-{pages}") if pages > 1 else 1
     shown = result.shown(places[(page - 1) * ROWS_A_PAGE : page * ROWS_A_PAGE])
-    table.dataframe(shown, hide_index=True, column_config=_COLUMNS, key="predictions")
+    table.dataframe(
+        shown,
+        height=660 if len(places) > 10 else "content",
+        hide_index=True,
+        column_config=_COLUMNS,
+        row_height=_WRAPPING_HEIGHT,
+        key="predictions",
+    )

@@ -111,6 +111,6 @@ def test_markup_in_label_names_stays_text(app, page, blend_run):
     run = replace(blend_run, dataset=replace(blend_run.dataset, label_names=names))
     missed, given, _ = confusion(run, run.point).pairs(1)[0]
     app.open(page, "Curves", run=app.workspace.save_run(run), view="Confusion")
-    expect(plot(page, "confusion").locator(".ytick").first).to_have_text(names[missed])
+    expect(plot(page, "confusion").locator(".ytick text").first).to_have_text(names[missed])
     link = page.get_by_test_id("stMain").get_by_role("link").first
     expect(link).to_contain_text(f"{names[given]} in place of {names[missed]}")

@@ -51,10 +51,12 @@ def test_a_tuned_model_gives_the_same_labels_on_the_command_line(app, page, blen
     upload(page, "File to label", "new.csv", NEW_FILE)
     untuned = shown_labels(page)
 
+    app.settle(page)
     page.get_by_role("link", name="Tune it").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Curves")
     for _ in range(4):
         app.settle(page)
-        page.get_by_role("slider", name="p", exact=True).press("PageDown")
+        page.get_by_role("slider").first.press("PageDown")
     app.settle(page)
     page.get_by_role("link", name="Predict").first.click()
     expect(page.get_by_text("p = 0.15,")).to_be_visible()

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from mlc_core.data.dataset import Dataset, Documents, as_texts
+from mlc_core.data.dataset import Dataset, Documents, as_features, as_texts
 from mlc_core.data.sample import sample_dataset
 from mlc_core.evaluation import documents
 from mlc_core.evaluation.document import NeighbourIndex, cuts, score_row, score_text
@@ -81,6 +81,14 @@ def test_search_wants_every_word_in_any_case_and_takes_signs_literally(run):
     assert 0 < len(phrase) < len(both)
     assert (found("ORDER  my"), found('"My order"'), found("“my order")) == (both, phrase, phrase)
     assert (found("(a+b)"), found(".*"), len(found(' "" '))) == ([0], [], 300)
+
+
+def test_without_a_text_the_names_of_non_zero_features_are_searched():
+    bag = Documents(None, as_features([[1, 0], [2, 1], [0, 0]]), ("Apple", "pear"))
+    dataset, rows = Dataset.from_labels("d", bag, np.ones((3, 1)), ["a"]), np.arange(3)
+    found = [documents.matches(dataset, rows, s).tolist() for s in ("apple", "app pear", "fig")]
+    assert found == [[True, True, False], [False, True, False], [False, False, False]]
+    assert documents.previews(dataset, rows) == ["Apple = 1", "Apple = 2, pear = 1", ""]
 
 
 def test_an_excerpt_shows_the_searched_word():

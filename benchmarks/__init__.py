@@ -1,0 +1,1 @@
+"""Timings and accuracy beside the baselines: `python -m benchmarks --help`."""
