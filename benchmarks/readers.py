@@ -1,4 +1,4 @@
-"""The readers beside pandas, scikit-learn and liac-arff: `python benchmarks/readers.py`.
+"""The readers beside pandas, scikit-learn and liac-arff.
 
 Each reading runs in a process of its own, after its imports, so that peak memory is its own.
 """
@@ -138,9 +138,4 @@ def measure(repeats: int = 2) -> list[dict]:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 3:
-        print(json.dumps(_time_here(*sys.argv[1:])))
-    else:
-        import pandas as pd
-
-        print(pd.DataFrame(measure()).set_index("file").round(2).T.to_string())
+    print(json.dumps(_time_here(*sys.argv[1:])))

@@ -23,7 +23,7 @@ def measure():
             synthetic.write_texts(texts := folder / f"{rows}.csv", rows)
             row, run = _train(f"{rows:,} texts", texts, "auto", folder / str(rows))
             yield row
-        yield from browser.measure(folder / str(rows), run)
+        yield browser.page_seconds(row["data"], folder / str(rows), run)
         theirs = _baseline_seconds(wise)
         yield {
             "the baseline's recipe at WISE's shape, scaled": theirs,
@@ -48,7 +48,7 @@ def _train(title, path, method, home=None):
 
 
 def _baseline_seconds(path):
-    """Its two fits on every tenth label, scaled to all; its neighbour search on a tenth of the queries."""
+    """Its two fits on every tenth label and its search for every tenth query, scaled to all."""
     import scipy.sparse as sp
 
     baselines, dataset = baseline_module(), read_dataset(path)

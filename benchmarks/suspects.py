@@ -1,23 +1,20 @@
-"""How many planted label errors are among the first suspects: `python benchmarks/suspects.py`."""
+"""How many planted label errors are among the first suspects."""
 
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
 
+from benchmarks.harness import load
 from mlc_core.data.dataset import Dataset
-from mlc_core.data.read import read_dataset
 from mlc_core.evaluation.suspects import find_suspects
 from mlc_core.models.pipeline import train
 from mlc_core.models.settings import preset
 
-BANKING = Path(__file__).resolve().parents[2] / "shared" / "data" / "banking"
 ADDED = REMOVED = 100
 LOOKED_AT = 200
 SEEDS = 0, 1, 2
-AIM = 0.65
 
 
 def plant_errors(dataset: Dataset, seed: int) -> tuple[Dataset, np.ndarray]:
@@ -40,23 +37,14 @@ def trial(dataset: Dataset, seed: int) -> dict:
     found, given = flipped[suspects.rows, suspects.labels][:LOOKED_AT], suspects.given[:LOOKED_AT]
     return {
         "seed": seed,
-        "added_found": int(np.sum(found & given)),
-        "removed_found": int(np.sum(found & ~given)),
-        "share_found": float(found.sum() / (ADDED + REMOVED)),
-        "aim": AIM,
+        "added found": int(np.sum(found & given)),
+        "removed found": int(np.sum(found & ~given)),
+        "share found": float(found.sum() / (ADDED + REMOVED)),
         "seconds": round(seconds, 1),
     }
 
 
 def measure() -> list[dict]:
     """One result for each seed of the planted errors."""
-    dataset = read_dataset(BANKING / "train.csv", test=BANKING / "test.csv")
+    dataset = load("banking")
     return [trial(dataset, seed) for seed in SEEDS]
-
-
-if __name__ == "__main__":
-    results = measure()
-    for result in results:
-        print(*(f"{name} {value}" for name, value in result.items()), sep=", ")
-    mean = np.mean([result["share_found"] for result in results])
-    print(f"Among the first {LOOKED_AT} suspects: {mean:.1%} of the errors; the aim is {AIM:.0%}.")

@@ -68,7 +68,7 @@ class Units:
             starts = [start for _, start, _ in self.tokens]
             firsts = np.searchsorted(starts, [start for _, start, _ in located], "right") - 1
             lasts = np.searchsorted(starts, [end for _, _, end in located])
-            places = defaultdict(list)
+            places: dict[str, list[int]] = defaultdict(list)
             for (term, _, _), first, last in zip(located, firsts, lasts, strict=True):
                 places[term].extend(range(first, last))
             self._places[kind] = dict(places)
@@ -82,7 +82,8 @@ class Units:
         """Units to leave out together: a word's occurrences, or a feature, or several of these."""
         every_feature = len(self.values) <= MAX_RESCORINGS
         columns = np.flatnonzero((self.values != 0) | every_feature)
-        alone = [*self.places("tokens").values(), *([len(self.tokens) + c] for c in columns)]
+        alone = list(self.places("tokens").values())
+        alone += [[len(self.tokens) + int(column)] for column in columns]
         size = len(alone) // (most + 1) + 1
         return [
             [unit for group in alone[start : start + size] for unit in group]
@@ -192,13 +193,15 @@ def _traced(
             weights = member.weights[position][X.indices][:, [label]]
             weights = weights.toarray() if isinstance(weights, sp.csr_array) else weights
             terms = member.inputs(X).data * weights[:, 0].astype(float)
-            kind: tuple[Method, bool, float]
-            kind = "weights", member.logistic, float(member.bias[position, label])
+            method: Method = "weights"
+            is_logit, base = member.logistic, float(member.bias[position, label])
         else:
             assert isinstance(member, Neighbours)
-            terms, kind = _vote_terms(member, member.ks[position], X, label), ("votes", False, 0.0)
+            terms = _vote_terms(member, member.ks[position], X, label)
+            method, is_logit, base = "votes", False, 0.0
         shares = _by_unit(view, blocks, _by_block_entry(view, X, blocks, terms), units)
-        found[name] = Contributions(*kind, shares, float(terms.sum() - shares.sum()))
+        rest = float(terms.sum() - shares.sum())
+        found[name] = Contributions(method, is_logit, base, shares, rest)
     return found
 
 

@@ -178,7 +178,7 @@ def matches(dataset: Dataset, rows: np.ndarray, search: str) -> np.ndarray:
 
 
 def _with_feature(dataset: Dataset, term: str) -> np.ndarray:
-    """Without a text, the words are the names of a row's non-zero features, as in a bag of words."""
+    """Without a text, the words are the names of a row's non-zero features."""
     documents = dataset.documents
     if documents.texts is not None or documents.features is None:
         return np.zeros(len(dataset), bool)

@@ -121,7 +121,7 @@ def _with_value(settings: Settings, key: str, value: float) -> Settings:
     section, name = _holder(tree, key)
     section[name] = (value,) if isinstance(section[name], tuple) else value
     changed = settings.changed(tree | {"weights": {}})
-    weights = {}
+    weights: dict[str, float] = {}
     # A member's name holds its value, so weights set by hand pass to the new name.
     for old, new in zip(settings.members, changed.members, strict=True):
         before, after = member_names([old]), member_names([new])

@@ -232,7 +232,7 @@ def join_features(
     wanted = classifier_input.split("+")
     again = _reciprocal_root(normaliser.scale.astype(float) ** 2 * column_moments(X)[1] + epsilon)
     # The baseline is step 1's output as it is; joined with encodings it passes step 6 too.
-    again = again.astype(np.float32) if layers else np.float32(1)
+    again = (again if layers else np.ones_like(again)).astype(np.float32)
     both = Standardiser(normaliser.scale * again, normaliser.offset * again)
     options = "normalised" in wanted, "pca" in wanted, contrast, epsilon
     features = DictionaryFeatures(normaliser, pca, layers, *options, both, both)

@@ -81,7 +81,7 @@ def _class_of(character: str) -> int:
 
 
 @kernel
-def _decode(data: np.ndarray, at: int) -> tuple[int, int]:
+def _decode(data: np.ndarray, at: int) -> tuple[np.int64, int]:
     """The code point that starts at a byte, and its length in bytes."""
     lead = np.int64(data[at])
     if lead < 0x80:

@@ -191,8 +191,8 @@ def rules_against_p(
         title = f"{rule_name(name)} (best {f1.max():.1%})"
         figure.add_trace(line(curve["p"], f1, title, look, choices))
     if rule is not None and rule in curves:
-        f1 = np.interp(p, curves[rule]["p"], curves[rule][f"{average}_f1"])
-        figure.add_trace(ring([p], [f1]))
+        here = float(np.interp(p, curves[rule]["p"], curves[rule][f"{average}_f1"]))
+        figure.add_trace(ring([p], [here]))
     return figure
 
 

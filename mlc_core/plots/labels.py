@@ -25,7 +25,7 @@ def f1_against_support(table: dict[str, np.ndarray], names: Sequence[str]) -> go
         y=table["f1"][shown].round(4).tolist(),
         mode="markers",
         marker={"color": style.F1, "size": 9 if len(shown) < 200 else 6, "opacity": 0.7},
-        text=[style.escape(names[label], 80) for label in shown],
+        text=[style.escape(names[label], 80) for label in shown.tolist()],
         customdata=shown[:, None].tolist(),
         hovertemplate="%{text}<br>F1 %{y} on %{x} rows<extra></extra>",
     )

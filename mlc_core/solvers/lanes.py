@@ -9,13 +9,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba import extending, types
+from numba.extending import models, overload, register_model
 
 WIDTH = 32
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _INDEX = ir.IntType(32)
 _CACHE_LINE = 64
+# Its type hints give callers the signature of the code generator, not of the operation.
+intrinsic: Any = extending.intrinsic
 
 
 class _LanesType(types.Type):

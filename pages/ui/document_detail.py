@@ -94,7 +94,7 @@ def _predict_button() -> None:
 
 
 def _heading(run: Run, row: int, listed: np.ndarray | None) -> None:
-    places = [] if listed is None else np.flatnonzero(listed == row)
+    places = [] if listed is None else np.flatnonzero(listed == row).tolist()
 
     def step(to: int) -> None:
         assert listed is not None
@@ -129,7 +129,7 @@ def _labels_and_words(
     label = next((at for at in chosen if at is not None), (before or scored).most_interesting())
     explanation = explain(scored.model, scored.document, label)
     shown = scored.leading(LABELS_SHOWN)[:MOST_LABELS_SHOWN]
-    dropped = np.flatnonzero(before.predicted)[:MOST_LABELS_SHOWN] if before else []
+    dropped = np.flatnonzero(before.predicted)[:MOST_LABELS_SHOWN].tolist() if before else []
     shown = np.array(list(dict.fromkeys([*shown, *dropped, label])))
 
     with st.container(key="document-labels", gap="xsmall"):

@@ -215,9 +215,9 @@ def _table(run: Run, point: OperatingPoint, wanted: Filter, rows: np.ndarray) ->
 
 def _lasso(part: str) -> np.ndarray | None:
     """The rows inside the lasso. It is too long for the URL, and holds for one run and part."""
-    held = st.session_state.get("documents-lasso")
-    applies = held and held[0] == (state.current_run_id(), part) and query.text("map") == "on"
-    return held[1] if applies else None
+    drawn_on, rows = st.session_state.get("documents-lasso") or (None, None)
+    applies = drawn_on == (state.current_run_id(), part) and query.text("map") == "on"
+    return rows if applies else None
 
 
 def _set_lasso(held: tuple[tuple[str | None, str], np.ndarray] | None) -> None:

@@ -111,8 +111,8 @@ def table_of_values(name: str, columns: dict[str, Any], lines: np.ndarray, unit:
     """Columns are lists of values, or finished text. Objects that share their keys are opened."""
     header, cells = [], []
     pending: list[tuple[tuple[str, ...], Any]] = [
-        ((key,), values) for key, values in columns.items()
-    ][::-1]
+        ((key,), values) for key, values in reversed(columns.items())
+    ]
     while pending:
         path, values = pending.pop()
         first = values[0] if isinstance(values, list) and values else None

@@ -115,7 +115,7 @@ class Path:
         self.design, self.truth, self.hinge, self.spectrum = design, truth, hinge, spectrum
         self.to_logit = MARGIN_TO_LOGIT if hinge else np.float32(1)
         always, never = truth.all(axis=0), ~truth.any(axis=0)
-        self.fixed = (CERTAIN * always - CERTAIN * never).astype(np.float32)
+        self.fixed = np.select([always, never], [CERTAIN, -CERTAIN]).astype(np.float32)
         self.solved: dict[float, np.ndarray] = {}
 
     def solve(self, penalty: float, progress: Progress, start: np.ndarray | None = None) -> float:

@@ -1,0 +1,52 @@
+"""First impressions, in an environment that is installed for the purpose."""
+
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.chromium import served, tab, wait_until_quiet
+
+REPO = Path(__file__).parents[1]
+# Before a click that is not made at once.
+READING_SECONDS = 5
+CURVES_ARE_DRAWN = """document.querySelector('[data-testid=stMetric]')
+    && document.querySelector('.main-svg .xtitle')"""
+
+
+def measure():
+    for pause in 0, READING_SECONDS:
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            subprocess.run(["uv", "venv", "-q", folder / "env"], check=True)
+            python = next(folder.glob("env/*/python"))
+            install = ["uv", "pip", "install", "-q", "--compile-bytecode", "--python", python, REPO]
+            subprocess.run(install, check=True)
+            for start in "first", "second":
+                row = {"start": start, "pause before the click": pause}
+                yield row | _start(python, folder / start, pause) | {"--help": _help(python)}
+
+
+def _start(python: Path, home: Path, pause: float) -> dict:
+    with tab() as page:
+        started = time.perf_counter()
+        with served(home, python) as (server, url):
+            page.goto(url)
+            (button := page.get_by_role("button", name="Train on the sample")).wait_for()
+            up = time.perf_counter()
+            time.sleep(pause)
+            button.click()
+            page.wait_for_function(CURVES_ARE_DRAWN)
+            curves = time.perf_counter() - up - pause
+            wait_until_quiet(server)
+    return {"home page": up - started, "sample's curves": curves}
+
+
+def _help(python: Path) -> float:
+    times = []
+    for _ in range(5):
+        started = time.perf_counter()
+        subprocess.run([python.with_name("mlc"), "--help"], check=True, capture_output=True)
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
