@@ -43,7 +43,8 @@ def page_seconds(title: str, home: Path, run_id: str) -> dict:
                 times[name].append(redraw_seconds(page, link))
         redraw_seconds(page, links["Curves"])
         for name in "p", "λ":
-            if (slider := page.get_by_role("slider", name=name, exact=True)).count():
+            slider = page.get_by_role("group", name=name, exact=True).get_by_role("slider")
+            if slider.count():
                 low, now, high = (float(slider.get_attribute(at)) for at in ("min", "value", "max"))
                 key = "ArrowRight" if high - now > now - low else "ArrowLeft"
                 count = MOVES if name == "p" else min(MOVES, int(max(high - now, now - low)))

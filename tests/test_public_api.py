@@ -18,5 +18,6 @@ def test_importing_the_package_loads_no_library():
 
 def test_a_runs_python_uses_only_public_names(blend_run):
     code = reproduce.python(blend_run.dataset, blend_run.settings.changed({"seed": 1}))
-    imported = re.findall(r"\w+", " ".join(re.findall(r"import (.*)", code)))
-    assert imported and set(imported) <= set(mlc_core.__all__)
+    assert re.findall(r".*import .*", code) == ["import mlc_core as mlc"]
+    used = re.findall(r"\bmlc\.(\w+)", code)
+    assert used and set(used) <= set(mlc_core.__all__)

@@ -77,7 +77,8 @@ def _take_upload(changed: str) -> None:
             session.files[role] = Upload(file.name, file.getvalue())
         else:
             session.files.pop(role, None)
-    session.stale, session.refusal = True, None
+    # Fresh controls, or the last file's values would arrive as corrections to this one.
+    session.stale, session.refusal, session.attempt = True, None, session.attempt + 1
 
 
 def _public_sets() -> None:

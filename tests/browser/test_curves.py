@@ -15,6 +15,10 @@ def query(page):
     return dict(parse_qsl(urlsplit(page.url).query))
 
 
+def slider(page, name):
+    return page.get_by_role("group", name=name, exact=True).get_by_role("slider")
+
+
 def linked_point(page, run):
     changes = {k[3:]: json.loads(v) for k, v in query(page).items() if k.startswith("at.")}
     return run.point.changed(**changes)
@@ -39,7 +43,7 @@ def test_a_click_moves_the_point_and_a_reload_keeps_it(app, page, blend_run, ble
     click_point(page, "against-p", "Recall", [0.2])
     clicked = blend_run.point.changed(p=0.2)
     expect_point(app, page, blend_run, clicked)
-    expect(page.get_by_role("slider", name="p", exact=True)).to_have_value("0.2")
+    expect(slider(page, "p")).to_have_value("0.2")
     page.get_by_role("radio", name="Rules").click()
     app.settle(page)
     page.reload()
@@ -76,7 +80,7 @@ def test_members_are_chosen_and_weighted(app, page, blend_run, blend_id):
 def test_penalty_moves_by_slider_and_by_click(app, page, dictionary_run):
     run, tried = dictionary_run, dictionary_run.penalties()
     app.open(page, "Curves", run=app.workspace.save_run(run), view="Penalty")
-    page.get_by_role("slider", name="λ", exact=True).press("End")
+    slider(page, "λ").press("End")
     expect_point(app, page, run, run.point.changed(penalty=tried[-1]))
     click_point(page, "against-penalty", "Recall", [tried[-4]])
     expect_point(app, page, run, run.point.changed(penalty=tried[-4]))

@@ -42,7 +42,9 @@ def test_a_messy_sheet_is_explained_and_corrected(app, page):
 
     page.get_by_text("No label applies", exact=True).click()
     expect(metric(page, "Not tagged yet")).to_have_count(0)
+    app.settle(page)
     page.get_by_text("Correct how the file is read").click()
+    app.settle(page)
     choose(page, "Label separator", "None: one label a cell")
     expect(metric(page, "Labels")).to_have_text("3")
     choose(page, "Category columns", "Agent")

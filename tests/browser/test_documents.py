@@ -13,6 +13,7 @@ from mlc_core.evaluation.documents import Filter, select
 from mlc_core.evaluation.explanations import telling_words
 from mlc_core.models.pipeline import train
 from mlc_core.models.settings import preset
+from tests.browser.charts import click_point
 from tests.waiting import wait_until
 
 QUICK = preset("blend").changed({"members": [{"kind": "logistic", "C": [6]}]})
@@ -57,11 +58,7 @@ def test_from_a_curve_to_a_label_to_a_document_to_its_words_and_an_edit(
     app, page, blend_run, run_id
 ):
     app.open(page, "Curves", run=run_id)
-    curve = page.locator(".js-plotly-plot .nsewdrag").first
-    curve.scroll_into_view_if_needed()
-    spot = page.locator(".js-plotly-plot").first.locator(".point").nth(79).bounding_box()
-    page.mouse.move(spot["x"] + spot["width"] / 2 - 1, spot["y"] + spot["height"] / 2)
-    page.mouse.click(spot["x"] + spot["width"] / 2, spot["y"] + spot["height"] / 2, delay=100)
+    click_point(page, "against-p", "Recall", [0.79])
     point = blend_run.point.changed(p=float(wait_until(lambda: query(page).get("at.p"))))
 
     missed = blend_run.truth("validation") & ~blend_run.predictions("validation", point)

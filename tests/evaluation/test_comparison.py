@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import f1_score
 
 from mlc_core import metrics
 from mlc_core.data.dataset import Dataset
@@ -28,7 +29,7 @@ def test_the_interval_is_that_of_paired_rows(blend_run):
     comparison = compare(blend_run, worse, blend_run, blend_run.point)
     truth = comparison.first.truth
     first, second = (
-        metrics.rates((truth & side.given).sum(1), side.given.sum(1), truth.sum(1), empty=1)["f1"]
+        f1_score(truth.T, side.given.T, average=None, zero_division=1)
         for side in (comparison.first, comparison.second)
     )
     gap, by_row = comparison.difference("example"), second - first
