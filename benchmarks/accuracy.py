@@ -3,7 +3,7 @@
 from benchmarks.harness import f1_text, load
 from mlc_core import preset, train
 from mlc_core.metrics import figures
-from mlc_core.models.settings import BASELINE
+from mlc_core.models.member_settings import BASELINE
 
 SETS = "emotions", "yeast", "enron", "bibtex", "tmc2007", "delicious"
 

@@ -1,5 +1,6 @@
 """Run the product and its baselines as a user would: each in a process of its own."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -51,9 +52,14 @@ def timed(command: list, home: Path | None = None, cores: int | None = None) -> 
             )
         if cores:
             own.cpu_affinity(allowed)
-        while process.poll() is None:
+        family = [process]
+        for tick in itertools.count():
+            if process.poll() is not None:
+                break
             with suppress(psutil.Error):
-                family = process, *process.children(recursive=True)
+                # Looking for children is slow enough to disturb what is being timed.
+                if tick % 40 == 20:
+                    family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
             time.sleep(0.05)
         wall = time.perf_counter() - started

@@ -4,6 +4,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import is_dataclass
 from typing import Any, TypeVar
 
 from mlc_core.errors import WorkbenchError
@@ -39,11 +40,11 @@ class Cluster:
         self._lock = threading.Lock()
 
     def _send(self, value: Any) -> Any:
-        """A matrix reaches each worker once, however many members read it.
+        """A matrix or a data set reaches each worker once, however many tasks read it.
 
         It goes as a task's result: unlike scattered data, that is made again if its workers die.
         """
-        if not hasattr(value, "shape"):
+        if not (hasattr(value, "shape") or is_dataclass(value)):
             return _Parcel(value)
         with self._lock:
             if id(value) not in self._sent:

@@ -1,3 +1,4 @@
+import os
 import threading
 import time
 
@@ -10,7 +11,9 @@ from mlc_core.errors import WorkbenchError
 from mlc_core.executor import CORES, in_threads, open_executor
 from mlc_core.models.pipeline import train
 from mlc_core.models.settings import preset
-from mlc_core.progress import Progress
+from mlc_core.progress import SILENT, Progress
+from mlc_core.runs.jobs import Job
+from mlc_core.runs.worker import attempt
 
 
 def test_nested_work_keeps_its_order_and_never_oversubscribes():
@@ -58,6 +61,40 @@ def test_a_cluster_gives_the_same_scores_although_a_worker_is_killed(cluster):
     local = train(dataset, SETTINGS)
     for part in "validation", "test":
         np.testing.assert_array_equal(remote.scores(part), local.scores(part))
+
+
+def test_a_sweep_trains_side_by_side_and_leaves_out_a_cancelled_run(
+    cluster, workspace, monkeypatch
+):
+    monkeypatch.setenv("MLC_SCHEDULER", cluster.scheduler_address)
+    dataset = sample_dataset(400)
+    data_id = workspace.save_dataset(dataset)
+    planned = [preset("blend").changed({"ridge": {"alpha": [alpha]}}) for alpha in (1, 2, 3, 4)]
+    jobs = [Job(workspace, workspace.new_run(data_id, each, sweep="tag")) for each in planned]
+    other = Job(workspace, workspace.new_run(data_id, planned[0]))
+    for job in *jobs, other:
+        job.mark_queued()
+    jobs[-1].ask_to_stop()
+
+    assert attempt(jobs[0]) == ("done", None)
+    assert [job.done for job in (*jobs, other)] == [True, True, True, False, False]
+    assert attempt(jobs[1]) == ("done", None)
+    for job, settings in zip(jobs[:-1], planned, strict=False):
+        stored = workspace.open_run(job.run_id)
+        np.testing.assert_array_equal(
+            stored.scores("test"), train(dataset, settings).scores("test")
+        )
+
+
+def test_a_data_set_is_sent_once_for_many_tasks(cluster):
+    dataset = sample_dataset(50)
+    with open_executor(cluster.scheduler_address) as executor:
+        found = [
+            executor.map(lambda data, _: (os.getpid(), id(data)), (dataset,), range(8), SILENT)
+            for _ in range(2)
+        ]
+    copies = {*found[0], *found[1]}
+    assert len(copies) == len({process for process, _ in copies})
 
 
 def test_cancelling_leaves_no_task_on_the_cluster(cluster):

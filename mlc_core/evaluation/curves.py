@@ -14,9 +14,10 @@ from mlc_core.evaluation import bootstrap
 from mlc_core.evaluation.memory import curve_key, remember
 from mlc_core.models.decision import RULES
 from mlc_core.models.fits import Fit
+from mlc_core.models.member_settings import BASELINE
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Part, Run
-from mlc_core.models.settings import BASELINE, Combiner, Rule
+from mlc_core.models.settings import Combiner, Rule
 
 Curve = dict[str, np.ndarray]
 

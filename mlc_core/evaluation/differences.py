@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from mlc_core.models.settings import MemberSettings, Settings, member_names, preset
+from mlc_core.models.member_settings import MemberSettings, member_names
+from mlc_core.models.settings import Settings, preset
 
 _NAMING_FIELDS = {"kind", "view", "emphasis"}
 

@@ -15,7 +15,8 @@ import numpy as np
 
 from mlc_core.errors import WorkbenchError
 from mlc_core.evaluation.differences import field_title, owner
-from mlc_core.models.settings import Settings, member_names
+from mlc_core.models.member_settings import member_names
+from mlc_core.models.settings import Settings
 
 MAX_RUNS = 36
 _TRAINING_SHARE = "split.training_share"

@@ -5,7 +5,7 @@ import numpy as np
 from mlc_core.data.dataset import Dataset
 from mlc_core.errors import WorkbenchError
 from mlc_core.models.costs import member_cost, shape_of, view_cost
-from mlc_core.models.settings import (
+from mlc_core.models.member_settings import (
     CentroidSettings,
     DictionarySettings,
     KernelSettings,
@@ -14,9 +14,9 @@ from mlc_core.models.settings import (
     NamesSettings,
     NeighboursSettings,
     RidgeSettings,
-    Settings,
     SvmSettings,
 )
+from mlc_core.models.settings import Settings
 
 # Folds are added until about this many rows have out-of-fold scores for the stacker.
 STACKER_ROWS = 5_000

@@ -11,7 +11,8 @@ import numpy as np
 
 from mlc_core.data.dataset import Dataset
 from mlc_core.data.splits import scored_row_limit
-from mlc_core.models.settings import DictionarySettings, MemberSettings, Settings, member_names
+from mlc_core.models.member_settings import DictionarySettings, MemberSettings, member_names
+from mlc_core.models.settings import Settings
 
 SAMPLED_TEXTS = 300
 SAMPLED_CHARACTERS = 20_000

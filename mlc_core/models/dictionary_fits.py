@@ -11,6 +11,7 @@ from mlc_core.features.dictionary import DictionaryFeatures
 from mlc_core.features.views import View, dictionary_view
 from mlc_core.models.fits import FittedMember
 from mlc_core.models.member_fits import FitTask, Job, Scored
+from mlc_core.models.member_settings import DictionarySettings
 from mlc_core.models.members.dictionary import (
     Dictionary,
     Path,
@@ -18,7 +19,6 @@ from mlc_core.models.members.dictionary import (
     search_penalty,
     solve_all,
 )
-from mlc_core.models.settings import DictionarySettings
 from mlc_core.models.stages import Stages
 from mlc_core.progress import Progress
 from mlc_core.solvers.lbfgs import Design, Spectrum, spectrum_of

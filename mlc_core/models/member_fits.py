@@ -15,9 +15,10 @@ from mlc_core.features.views import View
 from mlc_core.metrics import sweep
 from mlc_core.models.decision import RULES
 from mlc_core.models.fits import FittedMember
+from mlc_core.models.member_settings import MemberSettings, member_names
 from mlc_core.models.members import FITTERS
 from mlc_core.models.members.base import Examples, Member
-from mlc_core.models.settings import MemberSettings, Settings, member_names
+from mlc_core.models.settings import Settings
 from mlc_core.models.stages import Stages
 from mlc_core.progress import ChartPoint, Progress
 

@@ -17,10 +17,11 @@ from mlc_core.models.dictionary_fits import fit_dictionary
 from mlc_core.models.estimate import refuse_if_too_large
 from mlc_core.models.fits import Fit
 from mlc_core.models.member_fits import Job, Scored, fit_members
+from mlc_core.models.member_settings import BASELINE, MemberSettings, member_names
 from mlc_core.models.notes import describe
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
-from mlc_core.models.settings import BASELINE, PRESETS, MemberSettings, Settings, member_names
+from mlc_core.models.settings import PRESETS, Settings
 from mlc_core.models.shared_stacker import MIN_TRUE_PAIRS, fit_shared_stacker
 from mlc_core.models.stacking import CROSS_FITS, moments
 from mlc_core.models.stages import Stages

@@ -14,10 +14,11 @@ from mlc_core.data.splits import Split
 from mlc_core.errors import WorkbenchError
 from mlc_core.models.decision import MIN_POSITIVES, Decision, tune_labels
 from mlc_core.models.fits import Fit, FittedMember
+from mlc_core.models.member_settings import BASELINE
 from mlc_core.models.members.dictionary import Dictionary, validation_f1
 from mlc_core.models.model import Model
 from mlc_core.models.point import OperatingPoint
-from mlc_core.models.settings import BASELINE, Combiner, Settings
+from mlc_core.models.settings import Combiner, Settings
 from mlc_core.models.shared_stacker import SharedStacker
 from mlc_core.models.stacking import CROSS_FITS, Mix, combine_in_turns, fit_stack, moments
 from mlc_core.storable import storable
@@ -79,6 +80,10 @@ class Run:
     @cached_property
     def _recent(self) -> _Recent:
         return _Recent()
+
+    def without_data(self) -> "Run":
+        """For storing or sending to a place that has the data set already."""
+        return replace(self, dataset=None)  # type: ignore[arg-type]
 
     @property
     def label_names(self) -> tuple[str, ...]:

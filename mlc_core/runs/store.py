@@ -206,8 +206,7 @@ class Workspace:
             "validation": run.figures("validation"),
             "test": run.figures("test") if len(run.split.test) else {},
         }
-        without_data = replace(run, dataset=None)  # type: ignore[arg-type]
-        write_bundle(self.run_folder(run_id) / "train", without_data, about, self._make_room)
+        write_bundle(self.run_folder(run_id) / "train", run.without_data(), about, self._make_room)
 
     def save_run(self, run: "Run", *, name: str | None = None) -> str:
         """Store a run that was trained elsewhere, with its data set, and return its id."""

@@ -60,13 +60,20 @@ def attempt(job: "Job") -> "Ending":
 def _train(job: "Job", progress: "Progress") -> None:
     from mlc_core.executor import open_executor
     from mlc_core.models.pipeline import train
+    from mlc_core.runs.cluster_sweep import train_sweep
 
-    workspace = job.workspace
+    if job.done:  # Along with an earlier run of its sweep.
+        return
+    workspace, scheduler = job.workspace, os.environ.get("MLC_SCHEDULER")
     info = workspace.run_info(job.run_id)
-    dataset = workspace.open_dataset(info.data_id)
-    reuse = workspace.reusable_runs(info.content_id)
     training, saving = progress.divide([0.98, 0.02])
-    with open_executor(os.environ.get("MLC_SCHEDULER") or None) as executor:
+    with open_executor(scheduler) as executor:
+        if scheduler and info.sweep:
+            train_sweep(job, executor)
+            if job.done:
+                return
+        dataset = workspace.open_dataset(info.data_id)
+        reuse = workspace.reusable_runs(info.content_id)
         run = train(dataset, info.settings, progress=training, reuse=reuse, executor=executor)
     saving.named("Saving")
     workspace.finish_run(job.run_id, run)

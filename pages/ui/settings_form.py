@@ -10,7 +10,8 @@ from mlc_core.errors import WorkbenchError
 from mlc_core.features.embeddings import MODELS, available
 from mlc_core.models.auto import resolve
 from mlc_core.models.decision import RULES
-from mlc_core.models.settings import BASELINE, MEMBER_KINDS, Settings, member_names, preset
+from mlc_core.models.member_settings import BASELINE, MEMBER_KINDS, member_names
+from mlc_core.models.settings import Settings, preset
 from mlc_core.runs.reproduce import SETTINGS_FILE, settings_from_bytes
 from pages.ui import shell, state
 from pages.ui.fields import field_input, field_row

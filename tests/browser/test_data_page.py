@@ -27,7 +27,11 @@ def metric(page, title):
 
 
 def choose(page, control, option):
-    page.get_by_role("combobox", name=control).click()
+    box = page.get_by_role("combobox", name=control)
+    box.click()
+    # Scrolling to the box can close its list again; typing opens it.
+    box.press("ControlOrMeta+a")
+    box.press_sequentially(option[:4])
     page.get_by_role("option", name=option, exact=True).click()
     page.keyboard.press("Escape")
 

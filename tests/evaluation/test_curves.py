@@ -11,8 +11,9 @@ from mlc_core.data import splits
 from mlc_core.data.sample import sample_dataset
 from mlc_core.evaluation import curves
 from mlc_core.models.decision import RULES
+from mlc_core.models.member_settings import BASELINE
 from mlc_core.models.pipeline import train
-from mlc_core.models.settings import BASELINE, preset
+from mlc_core.models.settings import preset
 
 
 def assert_agrees_with_the_run(run, point):

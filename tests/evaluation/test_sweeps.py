@@ -4,8 +4,9 @@ from mlc_core.data.splits import split_rows
 from mlc_core.errors import WorkbenchError
 from mlc_core.evaluation import sweeps
 from mlc_core.models.auto import resolve
+from mlc_core.models.member_settings import MEMBER_KINDS
 from mlc_core.models.pipeline import train
-from mlc_core.models.settings import MEMBER_KINDS, PRESETS, preset
+from mlc_core.models.settings import PRESETS, preset
 
 K, D = "members.0.k", "members.0.d"
 

@@ -5,8 +5,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from mlc_core.data.dataset import Dataset, Documents, as_features
+from mlc_core.models.member_settings import BASELINE
 from mlc_core.models.pipeline import train
-from mlc_core.models.settings import BASELINE, preset
+from mlc_core.models.settings import preset
 
 K, D, PENALTY = 8, 20, 1 / 32
 

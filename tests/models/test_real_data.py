@@ -6,8 +6,9 @@ import pytest
 
 from mlc_core.data.read import read_dataset
 from mlc_core.metrics import figures
+from mlc_core.models.member_settings import BASELINE
 from mlc_core.models.pipeline import train
-from mlc_core.models.settings import BASELINE, preset
+from mlc_core.models.settings import preset
 
 
 @pytest.mark.parametrize(

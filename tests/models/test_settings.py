@@ -1,7 +1,8 @@
 import pytest
 
 from mlc_core.errors import WorkbenchError
-from mlc_core.models.settings import PRESETS, Settings, member_names, preset
+from mlc_core.models.member_settings import member_names
+from mlc_core.models.settings import PRESETS, Settings, preset
 
 
 @pytest.mark.parametrize("settings", PRESETS.values(), ids=PRESETS)

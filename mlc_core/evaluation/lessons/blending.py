@@ -9,18 +9,17 @@ from mlc_core import metrics
 from mlc_core.evaluation import curves
 from mlc_core.evaluation.lessons.corpus import ROWS, messages
 from mlc_core.models.decision import tune_labels
-from mlc_core.models.pipeline import train
-from mlc_core.models.point import OperatingPoint
-from mlc_core.models.run import Run
-from mlc_core.models.settings import (
+from mlc_core.models.member_settings import (
     CentroidSettings,
     LogisticSettings,
     MemberSettings,
     NeighboursSettings,
-    Settings,
     member_names,
-    preset,
 )
+from mlc_core.models.pipeline import train
+from mlc_core.models.point import OperatingPoint
+from mlc_core.models.run import Run
+from mlc_core.models.settings import Settings, preset
 
 PAIRS: dict[str, tuple[MemberSettings, ...]] = {
     "Neighbours and centroid": (NeighboursSettings(k=(20,)), CentroidSettings()),

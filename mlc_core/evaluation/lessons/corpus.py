@@ -10,7 +10,7 @@ from mlc_core.data.dataset import Dataset
 from mlc_core.data.sample import sample_dataset
 from mlc_core.features.source import Source
 from mlc_core.features.views import dictionary_view
-from mlc_core.models.settings import DictionarySettings
+from mlc_core.models.member_settings import DictionarySettings
 
 ROWS, TRAINING_ROWS = 2000, 1000
 _EXAMPLES = 8

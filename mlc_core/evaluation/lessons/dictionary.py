@@ -19,8 +19,8 @@ from mlc_core.features.dictionary import (
     join_features,
 )
 from mlc_core.features.numeric import column_moments
+from mlc_core.models.member_settings import DictionarySettings
 from mlc_core.models.members.dictionary import Dictionary, Path
-from mlc_core.models.settings import DictionarySettings
 from mlc_core.progress import SILENT
 from mlc_core.solvers.lbfgs import Design, spectrum_of
 from mlc_core.solvers.omp import Iteration, learn_dictionary

@@ -13,9 +13,6 @@ from mlc_core.models.members.linear import (
     fit_svms,
 )
 from mlc_core.models.members.neighbours import fit_neighbours
-from mlc_core.models.settings import member_names
-
-__all__ = ["FITTERS", "member_names"]
 
 # The dictionary member is fitted by `models.dictionary_fits`, as its fits depend on each other.
 FITTERS: dict[str, Callable[[Any, Examples], Member]] = {

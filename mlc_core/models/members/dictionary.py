@@ -20,8 +20,8 @@ from mlc_core.features.dictionary import (
 )
 from mlc_core.metrics import figures
 from mlc_core.models.decision import tune_labels
+from mlc_core.models.member_settings import DictionarySettings
 from mlc_core.models.members.linear import MARGIN_TO_LOGIT
-from mlc_core.models.settings import DictionarySettings
 from mlc_core.models.stages import Stages
 from mlc_core.progress import SILENT, ChartPoint, Progress
 from mlc_core.solvers.l1_logistic import CERTAIN

@@ -7,8 +7,8 @@ import scipy.sparse as sp
 
 from mlc_core.executor import in_threads, row_chunks
 from mlc_core.features.numeric import column_moments
+from mlc_core.models.member_settings import KernelSettings
 from mlc_core.models.members.base import Examples
-from mlc_core.models.settings import KernelSettings
 from mlc_core.solvers.kernel_ridge import ROWS_A_CHUNK, fit_kernel_ridge, similarities
 from mlc_core.solvers.products import transposed
 from mlc_core.storable import storable

@@ -11,14 +11,14 @@ from mlc_core.executor import row_chunks
 from mlc_core.features.numeric import column_sums, unit_rows
 from mlc_core.features.source import Source
 from mlc_core.features.tfidf import Tfidf
-from mlc_core.models.members.base import Examples, truth_of
-from mlc_core.models.settings import (
+from mlc_core.models.member_settings import (
     CentroidSettings,
     LogisticSettings,
     NamesSettings,
     RidgeSettings,
     SvmSettings,
 )
+from mlc_core.models.members.base import Examples, truth_of
 from mlc_core.solvers.l1_logistic import CERTAIN, fit_l1_logistic
 from mlc_core.solvers.lanes import WIDTH
 from mlc_core.solvers.losses import to_probabilities

@@ -6,8 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from mlc_core.features.numeric import unit_rows
+from mlc_core.models.member_settings import NeighboursSettings
 from mlc_core.models.members.base import Examples
-from mlc_core.models.settings import NeighboursSettings
 from mlc_core.solvers.neighbours import nearest, vote
 from mlc_core.solvers.products import transposed
 from mlc_core.storable import storable
