@@ -134,5 +134,11 @@ def _choices(option: str, reading: Reading) -> dict[Any, str]:
 
 def _wiring(option: str) -> dict[str, Any]:
     session = uploads()
-    key = f"correct_{option}_{session.attempt}"
-    return {"key": key, "on_change": lambda: session.correct(option, st.session_state[key])}
+    key, file = f"correct_{option}_{session.attempt}", session.files.get("source")
+
+    def correct() -> None:
+        # While a file is being replaced, the browser sends the old controls' values once more.
+        if session.files.get("source") is file:
+            session.correct(option, st.session_state[key])
+
+    return {"key": key, "on_change": correct}

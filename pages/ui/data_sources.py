@@ -77,8 +77,7 @@ def _take_upload(changed: str) -> None:
             session.files[role] = Upload(file.name, file.getvalue())
         else:
             session.files.pop(role, None)
-    # Fresh controls, or the last file's values would arrive as corrections to this one.
-    session.stale, session.refusal, session.attempt = True, None, session.attempt + 1
+    session.stale, session.refusal = True, None
 
 
 def _public_sets() -> None:
