@@ -201,7 +201,8 @@ class DictionaryFeatures:
             widths.insert(0, self.pca.components.shape[1])
         values = np.empty((X.shape[0], sum(widths) + 1), np.float32)
         values[:, -1] = 1
-        for rows in row_chunks(X.shape[0], ROWS_A_CHUNK) if widths else ():
+        # Small chunks reuse the same memory; fresh pages cost more than the arithmetic.
+        for rows in row_chunks(X.shape[0], ROWS_A_CHUNK // 4) if widths else ():
             stages = [self.points(X[rows]) if points is None else points[rows]]
             for atoms in self.layers:
                 stages.append(encode(stages[-1], atoms, self.contrast, self.epsilon))

@@ -21,7 +21,7 @@ from mlc_core.models.members.dictionary import (
 )
 from mlc_core.models.stages import Stages
 from mlc_core.progress import Progress
-from mlc_core.solvers.lbfgs import Design, Spectrum, spectrum_of
+from mlc_core.solvers.lbfgs import Design, Spectrum, Stacked, spectrum_of
 
 _CLASSIFIER_SETTINGS = {"penalty", "classifier", "per_label_penalty", "baseline"}
 
@@ -121,7 +121,7 @@ class _Features:
                 return member, member.probabilities(self.held_out)
             assert first is not None
             truth = labels[np.r_[self.task.rows, self.task.scored_rows]].toarray()
-            path = Path(design.above(self.held_out), truth, hinge, spectrum)
+            path = Path(Stacked(design, self.held_out), truth, hinge, spectrum)
             solve_all(
                 path, first.penalties, progress.named(f"Refitting the {name} classifier"), first
             )

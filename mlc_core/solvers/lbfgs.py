@@ -40,20 +40,14 @@ class Design:
     def take(self, rows: np.ndarray | slice) -> "Design":
         return Design(self.sparse[rows], self.offset, self.dense[rows])
 
-    def above(self, other: "Design") -> "Design":
-        """These rows, then the other's."""
-        sparse = sp.vstack([self.sparse, other.sparse], format="csr")
-        return Design(sparse, self.offset, np.vstack([self.dense, other.dense]))
-
     def margins(self, weights: np.ndarray) -> np.ndarray:
         """(labels, columns) to (labels, rows)."""
         split = len(self.offset)
-        result = weights[:, split:] @ self.dense.T
+        # BLAS is quicker with the tall matrix on the left, even counting the copy.
+        result = self.dense @ weights[:, split:].T
         if split:
-            result += (
-                times(self.sparse, weights[:, :split].T) - weights[:, :split] @ self.offset
-            ).T
-        return result
+            result += times(self.sparse, weights[:, :split].T) - weights[:, :split] @ self.offset
+        return np.ascontiguousarray(result.T)
 
     def pull(self, slopes: np.ndarray) -> np.ndarray:
         """(labels, rows) to (labels, columns)."""
@@ -67,6 +61,25 @@ class Design:
     @cached_property
     def _sparse_transposed(self) -> sp.csr_array:
         return self.sparse.T.tocsr()
+
+
+@dataclass(frozen=True)
+class Stacked:
+    """One design's rows, then another's, without copying either."""
+
+    upper: Design
+    lower: Design
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.upper.shape[0] + self.lower.shape[0], self.upper.shape[1]
+
+    def margins(self, weights: np.ndarray) -> np.ndarray:
+        return np.hstack([self.upper.margins(weights), self.lower.margins(weights)])
+
+    def pull(self, slopes: np.ndarray) -> np.ndarray:
+        rows = self.upper.shape[0]
+        return self.upper.pull(slopes[:, :rows]) + self.lower.pull(slopes[:, rows:])
 
 
 @storable("spectrum")
@@ -91,7 +104,7 @@ def spectrum_of(design: Design, seed: int = 0) -> Spectrum:
 
 
 def fit_penalised(
-    design: Design,
+    design: Design | Stacked,
     Y: np.ndarray,
     penalty: float,
     spectrum: Spectrum,
@@ -126,7 +139,7 @@ class _Search:
 
     def __init__(
         self,
-        design: Design,
+        design: Design | Stacked,
         signs: np.ndarray,
         penalty: float,
         spectrum: Spectrum,

@@ -25,7 +25,7 @@ from mlc_core.models.members.linear import MARGIN_TO_LOGIT
 from mlc_core.models.stages import Stages
 from mlc_core.progress import SILENT, ChartPoint, Progress
 from mlc_core.solvers.l1_logistic import CERTAIN
-from mlc_core.solvers.lbfgs import Design, Spectrum, fit_penalised
+from mlc_core.solvers.lbfgs import Design, Spectrum, Stacked, fit_penalised
 from mlc_core.solvers.losses import to_probabilities
 from mlc_core.storable import storable
 
@@ -111,7 +111,9 @@ def learn_features(
 class Path:
     """Classifiers on one design; each λ starts from the nearest ones already solved."""
 
-    def __init__(self, design: Design, truth: np.ndarray, hinge: bool, spectrum: Spectrum) -> None:
+    def __init__(
+        self, design: Design | Stacked, truth: np.ndarray, hinge: bool, spectrum: Spectrum
+    ) -> None:
         self.design, self.truth, self.hinge, self.spectrum = design, truth, hinge, spectrum
         self.to_logit = MARGIN_TO_LOGIT if hinge else np.float32(1)
         always, never = truth.all(axis=0), ~truth.any(axis=0)
