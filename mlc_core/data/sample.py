@@ -16,7 +16,7 @@ _CHOICE = re.compile(r"\[([^][]*)\]")
 _SLOT = re.compile(r"\{(\w+)\}")
 
 # How often a message has no topic, a topic is only hinted at, and the tagger slips.
-_NO_TOPIC, _HINTED, _TAG_FORGOTTEN, _TAG_ADDED, _TYPO = 0.06, 0.27, 0.05, 0.06, 0.04
+_NO_TOPIC, _HINTED, _TAG_FORGOTTEN, _TAG_ADDED, _TYPO = 0.06, 0.35, 0.08, 0.1, 0.04
 
 
 @cache
