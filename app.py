@@ -28,6 +28,7 @@ def home() -> None:
     shell.link("Data", "Load your own data")
     shell.link("Learn", "Learn how the methods work")
     storage_panel()
+    shell.preload_widgets()
     server.prepare_other_pages()
 
 

@@ -16,7 +16,7 @@ from playwright.sync_api import Locator, Page, sync_playwright
 
 PATIENCE_SECONDS = 300
 
-# Resolves to the seconds from the next input to the end of the redraw that it causes.
+# Resolves to the seconds from the next input to the end of its redraw, or gives up at 30.
 _STOPWATCH = """input => {
     const find = selector => document.querySelector(selector);
     const frame = () => new Promise(requestAnimationFrame);
@@ -27,8 +27,11 @@ _STOPWATCH = """input => {
     let ran = false;
     const watcher = new MutationObserver(() => { ran = true; });
     watcher.observe(resting(), {attributeFilter: ['data-test-script-state']});
+    // A very quick run is never shown as running.
+    for (const figure of document.querySelectorAll('[data-testid="stMetricValue"]'))
+        watcher.observe(figure, {subtree: true, childList: true, characterData: true});
     window.stopwatch = new Promise(done => addEventListener(input, async event => {
-        while (!ran || !drawn()) await frame();
+        while ((!ran || !drawn()) && performance.now() - event.timeStamp < 30_000) await frame();
         await frame();
         watcher.disconnect();
         done((performance.now() - event.timeStamp) / 1000);

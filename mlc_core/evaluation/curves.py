@@ -53,8 +53,9 @@ def figures_at(run: Run, point: OperatingPoint, part: Part = "validation") -> di
 def p_margins(run: Run, point: OperatingPoint, average: str) -> Curve:
     """By measure, the bootstrap margin at each p of the validation `p_curve`."""
     grid = p_values(run, point.rule)
-    # Margins change slowly with p, so those in between are interpolated.
-    few = grid[np.unique(np.linspace(0, len(grid) - 1, _MARGIN_CUTS).round().astype(int))]
+    # Margins change slowly with p, except at its end, so those in between are interpolated.
+    spaced = np.linspace(0, len(grid) - 1, _MARGIN_CUTS).round().astype(int)
+    few = np.union1d(grid[spaced], grid[-3:])
 
     def compute() -> Curve:
         decision = run.decision(point)
@@ -62,6 +63,10 @@ def p_margins(run: Run, point: OperatingPoint, average: str) -> Curve:
         draws = bootstrap.draw_figures(
             run.truth("validation"), strengths, decision.cuts(few), average
         )
+        # A draw in which no label is given says nothing about precision.
+        silent = draws["precision"] + draws["recall"] == 0
+        usual = draws["precision"].sum(axis=0) / np.maximum((~silent).sum(axis=0), 1)
+        draws["precision"] = np.where(silent, usual, draws["precision"])
         return {name: bootstrap.margin(values) for name, values in draws.items()}
 
     margins = remember(run, ("margins", curve_key(point), average), compute)

@@ -14,6 +14,10 @@ from mlc_core.plots import style
 
 SHARE_AXIS = {"tickformat": ".0%", "hoverformat": ".1%"}
 WHOLE_SHARE_AXIS = SHARE_AXIS | {"range": [-0.02, 1.02]}
+# For the plots that follow a slider: measuring their margins would draw them twice.
+_FIXED_MARGINS = {"l": 64, "r": 18, "t": 44, "b": 52, "autoexpand": False}
+_MOST_MARKERS = 40
+_UNSEEN = "rgba(0,0,0,0)"
 
 
 def measure_title(average: str, measure: str) -> str:
@@ -48,9 +52,9 @@ def line(
         "x": np.asarray(x).tolist(),
         "y": np.round(np.asarray(y, float), 5).tolist(),
         "name": name,
-        "mode": "lines+markers",
+        "mode": "lines+markers" if choices or len(x) <= _MOST_MARKERS else "lines",
         "line": {"width": 2.5, **look},
-        "marker": {"size": 6, "color": look["color"] if len(x) <= 40 else "rgba(0,0,0,0)"},
+        "marker": {"size": 6, "color": look["color"] if len(x) <= _MOST_MARKERS else _UNSEEN},
         "customdata": choices,
     }
 
@@ -85,15 +89,27 @@ def ring(x: Sequence[float], y: Sequence[float], name: str = "Current") -> dict[
 def _measures(
     x: np.ndarray, curve: Curve, average: str, margins: Curve | None, chosen: float | None
 ) -> list[dict[str, Any]]:
+    """For a figure whose `hovermode` is "x"."""
     values = {name: curve[f"{average}_{name}"] for name in MEASURES}
     # Where no label is given, precision is 0 only by convention.
     values["precision"] = np.where(sum(values.values()) > 0, values["precision"], np.nan)
-    colours, choices = style.METRIC_COLOURS, [[value] for value in x.tolist()]
+    colours = style.METRIC_COLOURS
     traces = [band(x, values[name], margins[name], colours[name]) for name in MEASURES if margins]
     traces += [
-        line(x, values[name], style.METRIC_NAMES[name], {"color": colours[name]}, choices)
+        line(x, values[name], style.METRIC_NAMES[name], {"color": colours[name]})
+        | {"hoverinfo": "skip"}
         for name in MEASURES
     ]
+    # One row of unseen markers takes the hovers and clicks for all three lines.
+    readings = [
+        f"Precision {precision:.1%}<br>Recall {recall:.1%}<br>F1 {f1:.1%}"
+        for precision, recall, f1 in zip(*(curve[f"{average}_{n}"] for n in MEASURES), strict=True)
+    ]
+    choices = [[value] for value in x.tolist()]
+    picker = line(x, values["f1"], "", {"color": _UNSEEN}, choices)
+    traces.append(
+        picker | {"mode": "markers", "text": readings, "hoverinfo": "x+text", "showlegend": False}
+    )
     if chosen is not None:
         traces.append(ring([chosen] * 3, [np.interp(chosen, x, y) for y in values.values()]))
     return traces
@@ -104,7 +120,11 @@ def against_p(
 ) -> go.Figure:
     """A click gives [p]."""
     figure = style.base_figure(
-        p_title(rule), f"{average.capitalize()} average", yaxis=WHOLE_SHARE_AXIS
+        p_title(rule),
+        f"{average.capitalize()} average",
+        yaxis=WHOLE_SHARE_AXIS,
+        hovermode="x",
+        margin=_FIXED_MARGINS,
     )
     return figure.add_traces(_measures(curve["p"], curve, average, margins, p))
 
@@ -121,12 +141,13 @@ def recall_line(
     return trace | {"hovertemplate": f"{hover}<extra></extra>"}
 
 
-def recall_axes(average: str) -> go.Figure:
+def recall_axes(average: str, **layout: Any) -> go.Figure:
     return style.base_figure(
         measure_title(average, "recall"),
         measure_title(average, "precision"),
         xaxis=WHOLE_SHARE_AXIS,
         yaxis=WHOLE_SHARE_AXIS,
+        **layout,
     )
 
 
@@ -144,7 +165,7 @@ def precision_recall(
         traces.append(
             ring([np.interp(p, curve["p"], recall)], [np.interp(p, curve["p"], precision)])
         )
-    return recall_axes(average).add_traces(traces)
+    return recall_axes(average, margin=_FIXED_MARGINS, showlegend=False).add_traces(traces)
 
 
 def against_penalty(
@@ -164,12 +185,14 @@ def against_penalty(
         f"{average.capitalize()} average",
         xaxis={"type": "log", "tickvals": ticks, "ticktext": [penalty_name(t) for t in ticks]},
         yaxis=SHARE_AXIS,
+        hovermode="x",
     )
     figure.add_traces(_measures(tried, curve, average, margins, penalty))
     if baseline:
         look = {"color": style.NEUTRAL, "dash": "dash"}
         f1 = baseline[f"{average}_f1"]
-        figure.add_trace(line(baseline["penalty"], f1, "F1 of the normalised baseline", look))
+        trace = line(baseline["penalty"], f1, "F1 of the normalised baseline", look)
+        figure.add_trace(trace | {"hoverinfo": "skip"})
     return figure
 
 
@@ -224,7 +247,11 @@ def over_folds(curve: Curve, average: str) -> go.Figure:
         f"{average.capitalize()} average",
         xaxis={"dtick": 1},
         yaxis=SHARE_AXIS,
+        hovermode="x",
     )
-    spans = [f"{a + 1:,} to {b + 1:,}" for a, b in zip(curve["first"], curve["last"], strict=True)]
-    hover = {"text": spans, "hovertemplate": "%{y} on documents %{text}"}
-    return figure.add_traces([t | hover for t in _measures(folds, curve, average, None, None)])
+    *lines, picker = _measures(folds, curve, average, None, None)
+    picker["text"] = [
+        f"Documents {first + 1:,} to {last + 1:,}<br>{text}"
+        for first, last, text in zip(curve["first"], curve["last"], picker["text"], strict=True)
+    ]
+    return figure.add_traces([*lines, picker])

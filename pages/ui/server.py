@@ -53,6 +53,7 @@ def prepare_other_pages() -> None:
         from mlc_core.runs.warming import load_tuning_kernels
 
         load_tuning_kernels()
+        importlib.import_module("mlc_core.data.read")
 
     threading.Thread(target=load, daemon=True).start()
 

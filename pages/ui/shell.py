@@ -40,6 +40,7 @@ _STYLE = """<style>
 [data-testid="stMainBlockContainer"] h1 { font-size: 2.1rem; }
 [data-testid="stMainBlockContainer"] h2 { font-size: 1.5rem; }
 [data-testid="stMainBlockContainer"] h3 { font-size: 1.2rem; }
+.st-key-preload { position: absolute; visibility: hidden; }
 </style>"""
 
 
@@ -62,6 +63,14 @@ def page(name: str, lead: str | None = None) -> None:
     if name != "Home":
         with server.LOADING_PANDAS:
             pass
+
+
+def preload_widgets() -> None:
+    """An unseen plot and table: a browser takes over a second to draw its first ones."""
+    with server.LOADING_PANDAS, st.container(key="preload", width=200):
+        figure = {"data": [{"y": [0, 1]}], "layout": {"template": {}, "xaxis_title_text": "x"}}
+        st.plotly_chart(figure, height=100)
+        st.dataframe({"x": [0]})
 
 
 def link(name: str, label: str | None = None, **query: str) -> None:

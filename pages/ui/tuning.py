@@ -99,16 +99,11 @@ def shortcuts(run: Run, point: OperatingPoint, average: str) -> None:
         on_click=move,
         args=(run, lambda point: curves.best_p(run, point, average)),
     )
-    with st.popover("Meet a target"):
-        _targets(run, average)
+    _folded("Meet a target", lambda: _targets(run, average))
     if len(run.member_names) > 1:
-        members = st.popover("Combine members", key="members", on_change="rerun")
-        if members.open:
-            with members:
-                _members(run, point)
+        _folded("Combine members", lambda: _members(run, point))
     if point.rule == "balanced" or point.thresholds or curves.tunable_penalties(run, point):
-        with st.popover("Fine-tune"):
-            _fine_tuning(run, point)
+        _folded("Fine-tune", lambda: _fine_tuning(run, point))
     st.button(
         "Reset",
         help="Back to the operating point that training chose.",
@@ -116,6 +111,14 @@ def shortcuts(run: Run, point: OperatingPoint, average: str) -> None:
         on_click=state.set_point,
         args=(run, run.point),
     )
+
+
+def _folded(title: str, draw: Callable[[], None]) -> None:
+    """Drawn only while it is open, since every widget slows a slider's redraw."""
+    popover = st.popover(title, key=f"folded-{title}", on_change="rerun")
+    if popover.open:
+        with popover:
+            draw()
 
 
 def _targets(run: Run, average: str) -> None:

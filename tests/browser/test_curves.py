@@ -40,7 +40,7 @@ def blend_id(app, blend_run):
 
 def test_a_click_moves_the_point_and_a_reload_keeps_it(app, page, blend_run, blend_id):
     app.open(page, "Curves", run=blend_id)
-    click_point(page, "against-p", "Recall", [0.2])
+    click_point(page, "against-p", "", [0.2])
     clicked = blend_run.point.changed(p=0.2)
     expect_point(app, page, blend_run, clicked)
     expect(slider(page, "p")).to_have_value("0.2")
@@ -82,7 +82,7 @@ def test_penalty_moves_by_slider_and_by_click(app, page, dictionary_run):
     app.open(page, "Curves", run=app.workspace.save_run(run), view="Penalty")
     slider(page, "λ").press("End")
     expect_point(app, page, run, run.point.changed(penalty=tried[-1]))
-    click_point(page, "against-penalty", "Recall", [tried[-4]])
+    click_point(page, "against-penalty", "", [tried[-4]])
     expect_point(app, page, run, run.point.changed(penalty=tried[-4]))
 
 

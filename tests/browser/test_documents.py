@@ -58,7 +58,7 @@ def test_from_a_curve_to_a_label_to_a_document_to_its_words_and_an_edit(
     app, page, blend_run, run_id
 ):
     app.open(page, "Curves", run=run_id)
-    click_point(page, "against-p", "Recall", [0.79])
+    click_point(page, "against-p", "", [0.79])
     point = blend_run.point.changed(p=float(wait_until(lambda: query(page).get("at.p"))))
 
     missed = blend_run.truth("validation") & ~blend_run.predictions("validation", point)
