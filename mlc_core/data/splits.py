@@ -177,7 +177,9 @@ def _holdout_order(
 ) -> np.ndarray:
     """Rows in the order in which they are held out, each unit's rows side by side."""
     if random is not None:
-        return rows[np.argsort(random.permutation(units.max() + 1)[units[rows]], kind="stable")]
+        # Numbered among these rows alone, so that a test file does not change the shuffle.
+        unit = np.unique(units[rows], return_inverse=True)[1]
+        return rows[np.argsort(random.permutation(unit.max() + 1)[unit], kind="stable")]
     if dataset.dates is not None:
         rows = rows[np.argsort(dataset.dates[rows], kind="stable")]
     _, first_seen, unit = np.unique(units[rows], return_index=True, return_inverse=True)

@@ -27,6 +27,13 @@ def test_the_default_split_is_a_seeded_partition():
     assert (split.test != split_rows(data(), SplitSettings(), seed=1).test).any()
 
 
+def test_the_test_files_documents_do_not_change_the_shuffle():
+    in_test_file = np.arange(100) >= 80
+    unlike, alike = (data(distinct=n, in_test_file=in_test_file) for n in (100, 85))
+    validation = split_rows(unlike, SplitSettings()).validation
+    assert (split_rows(alike, SplitSettings()).validation == validation).all()
+
+
 @pytest.mark.parametrize("dataset", [data(distinct=25), data(groups=np.arange(100) % 25)])
 @pytest.mark.parametrize("keep_order", [False, True])
 def test_copies_and_groups_stay_in_one_part(dataset, keep_order):

@@ -26,7 +26,7 @@ SAMPLE = mlc_core.sample_dataset(400)
 TEXTS = SAMPLE.documents.texts.to_pylist()
 Y = SAMPLE.labels.toarray().astype(int)
 LISTS = label_lists(SAMPLE.labels, SAMPLE.label_names)
-CLASSIFIERS = [AutoClassifier(), BlendClassifier(), DictionaryClassifier(k=30, d=40, penalty=0.01)]
+CLASSIFIERS = [AutoClassifier(), BlendClassifier(), DictionaryClassifier(k=60, d=80, penalty=0.01)]
 
 
 # docs/python.md lists these too.

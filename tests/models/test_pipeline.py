@@ -14,7 +14,7 @@ from mlc_core.models.settings import preset
 from mlc_core.progress import Progress
 from mlc_core.storable import flatten, rebuild
 
-SMALL = {"dictionary": {"k": 40, "d": 60}}
+SMALL = {"dictionary": {"k": 80, "d": 100}}
 METHODS = {
     "auto": preset(),
     "blend": preset("blend"),

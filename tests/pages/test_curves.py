@@ -77,7 +77,9 @@ def test_every_rule_can_be_chosen(open_page, workspace, blend_run):
 
 def test_a_target_out_of_reach_leaves_the_point(open_page, workspace, blend_run):
     page = open_page("Curves", run=workspace.save_run(blend_run), average="Macro")
-    page.number_input(key="floor-recall").set_value(100.0)
+    page.session_state["folded-Meet a target"] = True
+    page.run().number_input(key="floor-recall").set_value(100.0)
+    page.session_state["folded-Meet a target"] = True
     press(page, "Best recall")
     assert "reaches at most" in page.toast[0].value
     assert shown_f1(page) == f1_at(blend_run)
