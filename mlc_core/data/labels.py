@@ -51,8 +51,9 @@ class Labels:
         """With columns `order`; labels that get the same new name become one."""
         column = {name: place for place, name in enumerate(order)}
         target = np.array([column[name] for name in new_names], np.int32)
-        entries = self.matrix.tocoo()
-        matrix = indicator(entries.row, target[entries.col], (len(self.blank), len(order)))
+        parts = self.matrix.data.copy(), target[self.matrix.indices], self.matrix.indptr.copy()
+        matrix = sp.csr_array(parts, (len(self.blank), len(order)))
+        matrix.sum_duplicates()
         return replace(self, names=tuple(order), matrix=matrix)
 
     def pooled(self, sources: np.ndarray, targets: np.ndarray, rows: int) -> "Labels":
