@@ -14,6 +14,7 @@ SECTIONS = {
     "scale": "synthetic sets of competition size, up to a million texts",
     "startup": "the command line's help, the home page and the sample, cold and warm",
     "browser": "moves of p and λ, and the opening of every page",
+    "lessons": "a move of each lesson's control",
     "readers": "reading large files against pandas, scikit-learn and liac-arff",
     "suspects": "planted label errors among the first suspects",
 }
