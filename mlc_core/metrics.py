@@ -58,14 +58,26 @@ def sweep(truth: np.ndarray, strengths: np.ndarray, cuts: np.ndarray) -> dict[st
     return {name: values[np.argsort(order)] for name, values in result.items()}
 
 
-@exact_kernel
 def _tally(truth: np.ndarray, strengths: np.ndarray, cuts: np.ndarray) -> tuple:
     """Hits and given labels (cuts, labels) by the highest cut that they pass, true labels
     (labels,), and the sums (3, cuts) of the rows' precision, recall and F1."""
+    hits, given = np.zeros((2, len(cuts), truth.shape[1]), np.int64)
+    totals = hits, given, np.zeros(truth.shape[1], np.int64), np.zeros((3, len(cuts)))
+    _add_rows(truth, strengths, cuts, totals, *np.zeros((2, len(cuts)), np.int64))
+    return totals
+
+
+@exact_kernel
+def _add_rows(
+    truth: np.ndarray,
+    strengths: np.ndarray,
+    cuts: np.ndarray,
+    totals: tuple,
+    row_hits: np.ndarray,
+    row_given: np.ndarray,
+) -> None:
+    hits, given, true, example = totals
     rows, labels = truth.shape
-    hits, given = np.zeros((len(cuts), labels), np.int64), np.zeros((len(cuts), labels), np.int64)
-    true, example = np.zeros(labels, np.int64), np.zeros((3, len(cuts)))
-    row_hits, row_given = np.zeros(len(cuts), np.int64), np.zeros(len(cuts), np.int64)
     for row in range(rows):
         row_true = 0
         for label in range(labels):
@@ -98,7 +110,6 @@ def _tally(truth: np.ndarray, strengths: np.ndarray, cuts: np.ndarray) -> tuple:
             elif chosen + row_true == 0:
                 for measure in range(3):
                     example[measure, cut] += 1
-    return hits, given, true, example
 
 
 def best_threshold(truth: np.ndarray, scores: np.ndarray) -> tuple[float, float]:

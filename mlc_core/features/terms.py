@@ -35,10 +35,29 @@ class TermCounts:
 
 def count_terms(texts: pa.LargeStringArray, kind: TermKind) -> TermCounts:
     offsets, data, classes = _prepare(texts)
-    indptr, indices, counts, ends, spellings = _count(offsets, data, classes, _KINDS[kind])
-    terms = texts_from_buffers(ends, spellings)
-    indptr = indptr.astype(np.int32) if len(indices) < 2**31 else indptr
-    return TermCounts(sp.csr_array((counts, indices, indptr), (len(texts), len(terms))), terms)
+    buffers = _buffers(int(np.diff(offsets).max(initial=0)))
+    indptr = np.zeros(len(offsets), np.int64)
+    indices, counts = np.empty(len(data) // 4, np.int32), np.empty(len(data) // 4, np.float32)
+    table, ends = np.zeros((1024, 3), np.int64), np.zeros(1024, np.int64)
+    spellings = np.empty(1024, np.uint8)
+    row = terms = 0
+    # Arrays grow out here, since allocating inside a kernel doubles the time to compile it.
+    while row < len(texts):
+        outputs = indptr, indices, counts, table, ends, spellings
+        row, terms, found, letters = _count(
+            offsets, data, classes, _KINDS[kind], row, terms, *buffers, *outputs
+        )
+        indices, counts = (_grown(array, indptr[row] + found) for array in (indices, counts))
+        ends, spellings = _grown(ends, terms + found + 1), _grown(spellings, ends[terms] + letters)
+        while 2 * (terms + found) > len(table):
+            old, table = table, np.zeros((4 * len(table), 3), np.int64)
+            _rehash(old, table)
+    entries = indptr[-1]
+    indptr = indptr.astype(np.int32) if entries < 2**31 else indptr
+    return TermCounts(
+        sp.csr_array((counts[:entries], indices[:entries], indptr), (len(texts), terms)),
+        texts_from_buffers(ends[: terms + 1], spellings[: ends[terms]]),
+    )
 
 
 def locate_terms(text: str, kind: TermKind) -> list[tuple[str, int, int]]:
@@ -102,7 +121,6 @@ def _mark_characters(data: np.ndarray, seen: np.ndarray) -> None:
         at += size
 
 
-@kernel
 def _buffers(size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Room for a text of this many bytes, even if every byte is a token."""
     room = 2 * size + 2
@@ -165,13 +183,11 @@ def _find_spans(spaced: np.ndarray, length: int, kind: int, spans: np.ndarray) -
     return count
 
 
-@kernel
 def _grown(array: np.ndarray, size: int) -> np.ndarray:
     if size <= len(array):
         return array
     larger = np.empty(max(size, 2 * len(array)), array.dtype)
-    for index in range(len(array)):
-        larger[index] = array[index]
+    larger[: len(array)] = array
     return larger
 
 
@@ -186,30 +202,48 @@ def _slot(table: np.ndarray, key: int) -> int:
 
 
 @kernel
-def _count(offsets: np.ndarray, data: np.ndarray, classes: np.ndarray, kind: int) -> tuple:
-    """CSR parts, and the terms' spellings. A term is known by a 64-bit hash of its bytes."""
-    longest = 0
-    for row in range(len(offsets) - 1):
-        longest = max(longest, offsets[row + 1] - offsets[row])
-    spaced, origin, spans = _buffers(longest)
-    table = np.zeros((1024, 3), np.int64)
-    indptr = np.zeros(len(offsets), np.int64)
-    indices, counts = np.empty(len(data) // 4, np.int32), np.empty(len(data) // 4, np.float32)
-    ends, spellings = np.zeros(1024, np.int64), np.empty(1024, np.uint8)
-    terms = entries = 0
-    for row in range(len(offsets) - 1):
+def _rehash(old: np.ndarray, table: np.ndarray) -> None:
+    for index in range(len(old)):
+        if old[index, 0]:
+            slot = _slot(table, old[index, 0])
+            for field in range(3):
+                table[slot, field] = old[index, field]
+
+
+@kernel
+def _count(
+    offsets: np.ndarray,
+    data: np.ndarray,
+    classes: np.ndarray,
+    kind: int,
+    first_row: int,
+    terms: int,
+    spaced: np.ndarray,
+    origin: np.ndarray,
+    spans: np.ndarray,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    counts: np.ndarray,
+    table: np.ndarray,
+    ends: np.ndarray,
+    spellings: np.ndarray,
+) -> tuple[int, int, int, int]:
+    """Fill the CSR parts and the spellings. A term is known by a 64-bit hash of its bytes.
+
+    Stops at the end, or at a row that may not fit. Returns that row, the terms so far, and the
+    room that the row needs in terms and in bytes.
+    """
+    entries = indptr[first_row]
+    for row in range(first_row, len(offsets) - 1):
         length = _space_tokens(data[offsets[row] : offsets[row + 1]], classes, kind, spaced, origin)
-        found = _find_spans(spaced, length, kind, spans)
-        indices, counts = _grown(indices, entries + found), _grown(counts, entries + found)
-        ends = _grown(ends, terms + found + 1)
-        spellings = _grown(spellings, ends[terms] + 16 * length)
-        while 2 * (terms + found) > len(table):
-            old, table = table, np.zeros((4 * len(table), 3), np.int64)
-            for index in range(len(old)):
-                if old[index, 0]:
-                    slot = _slot(table, old[index, 0])
-                    for field in range(3):
-                        table[slot, field] = old[index, field]
+        found, letters = _find_spans(spaced, length, kind, spans), 16 * length
+        if (
+            entries + found > len(indices)
+            or terms + found >= len(ends)
+            or ends[terms] + letters > len(spellings)
+            or 2 * (terms + found) > len(table)
+        ):
+            return row, terms, found, letters
         for span in range(found):
             start, end = spans[span, 0], spans[span, 1]
             key = 0x243F6A8885A308D3
@@ -230,4 +264,4 @@ def _count(offsets: np.ndarray, data: np.ndarray, classes: np.ndarray, kind: int
                 indices[entries], counts[entries], table[slot, 2] = table[slot, 1], 1, entries
                 entries += 1
         indptr[row + 1] = entries
-    return indptr, indices[:entries], counts[:entries], ends[: terms + 1], spellings[: ends[terms]]
+    return len(offsets) - 1, terms, 0, 0

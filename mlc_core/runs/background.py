@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import psutil
 
-_NICENESS = 5
+_NICENESS, _MOST_NICENESS = 5, 19
 
 
 def start_background(module: str, pipes: int = subprocess.DEVNULL) -> "subprocess.Popen[bytes]":
@@ -27,6 +27,11 @@ def become_background() -> None:
     # Ctrl+C reaches the whole terminal; the parent decides when this process ends.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
+
+
+def give_way_to_all() -> None:
+    with suppress(psutil.Error):
+        psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", _MOST_NICENESS))
 
 
 def _end_with(parent_pid: int) -> None:

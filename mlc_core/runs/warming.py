@@ -4,7 +4,7 @@ import importlib
 import threading
 from dataclasses import replace
 
-from mlc_core.runs.background import become_background, start_background
+from mlc_core.runs.background import become_background, give_way_to_all, start_background
 
 _ROWS = 120
 
@@ -58,8 +58,9 @@ def _compile_the_rest() -> None:
     from mlc_core.models.warm_up import warm_up
 
     numbers = Documents(features=as_features(np.random.default_rng(0).random((_ROWS, 4))))
-    members = [{"kind": kind} for kind in ("svm", "neighbours", "ridge")]
+    members = [{"kind": "logistic"}]
     train(replace(sample_dataset(_ROWS), documents=numbers), preset().changed({"members": members}))
+    give_way_to_all()
     warm_up()
 
 

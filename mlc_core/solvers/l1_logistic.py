@@ -37,14 +37,19 @@ def fit_l1_logistic(
     slopes = lanes.block(rows, positives / rows - Y)
     gradients = lanes.block(features)
     block_product(columns, slopes, gradients)
+    state = gradients, weights, bias, margins, slopes
+    buffers = (
+        np.empty((2, features), np.uint32),
+        np.empty(features, np.float32),
+        np.empty((4, features)),
+        np.zeros((3, rows), np.float32),
+    )
 
     solutions: dict[float, tuple[sp.csr_array, np.ndarray]] = {}
     for C in sorted(set(Cs)):
         going = varies.copy()
         for _ in range(MAX_ROUNDS):
-            _round(
-                columns, signs, 1 / C, tolerance, gradients, going, weights, bias, margins, slopes
-            )
+            _round(columns, signs, 1 / C, tolerance, going, *state, *buffers)
             if not going.any():
                 break
             # The one pass over the whole matrix serves all labels at once.
@@ -66,19 +71,20 @@ def _round(
     signs: np.ndarray,
     penalty: float,
     tolerance: float,
-    gradients: np.ndarray,
     going: np.ndarray,
+    gradients: np.ndarray,
     weights: np.ndarray,
     bias: np.ndarray,
     margins: np.ndarray,
     slopes: np.ndarray,
+    sets: np.ndarray,
+    excess: np.ndarray,
+    by_slot: np.ndarray,
+    scratch: np.ndarray,
 ) -> None:
     """For each unfinished label, choose a working set and improve its weights."""
     features, rows = weights.shape[1], margins.shape[1]
-    working = np.empty(features, np.uint32)
-    outside = np.empty(features, np.uint32)
-    excess = np.empty(features, np.float32)
-    scratch = np.zeros((3, rows), np.float32)
+    working, outside = sets[0], sets[1]
     for label in range(len(going)):
         if not going[label]:
             continue
@@ -116,7 +122,7 @@ def _round(
         goal = max(0.5 * tolerance * penalty, 0.1 * worst)
         bias[label], going[label] = _newton(
             columns, working[:size], signs[label], penalty, goal,
-            weights[label], bias[label], margins[label], scratch,
+            weights[label], bias[label], margins[label], by_slot, scratch,
         )  # fmt: skip
         for row in range(rows):
             slopes[row, label] = scratch[0, row]
@@ -132,13 +138,14 @@ def _newton(
     weights: np.ndarray,
     bias: float,
     margins: np.ndarray,
+    by_slot: np.ndarray,
     scratch: np.ndarray,
 ) -> tuple[float, bool]:
     """A few damped Newton steps. Returns the intercept, and whether anything moved."""
     indptr, indices, data = columns
     slopes, curvatures, change = scratch[0], scratch[1], scratch[2]
     size = len(working)
-    gradient, diagonal, mean = np.empty(size), np.empty(size), np.empty(size)
+    gradient, diagonal, mean, target = by_slot[0], by_slot[1], by_slot[2], by_slot[3]
     loss = loss_along(margins, change, 0.0, signs, False, slopes, curvatures)
     moved = False
     for _ in range(NEWTON_STEPS):
@@ -163,7 +170,6 @@ def _newton(
         if moved and worst <= goal:
             break
 
-        target = np.empty(size)
         for slot in range(size):
             target[slot] = weights[working[slot]]
         change[:] = 0

@@ -10,6 +10,8 @@ from mlc_core.units import duration
 from pages.ui.text import plain
 
 _POLL_SECONDS, _POLL_SECONDS_IN_QUEUE = 0.3, 1.5
+# In a short run they would only flash by, and drawing them would slow it.
+_SECONDS_WITHOUT_CHARTS = 2.5
 
 
 def follow_job(workspace: Workspace, run_id: str, kind: Kind = "train") -> Status:
@@ -72,4 +74,5 @@ def _live(workspace: Workspace, run_id: str, kind: Kind, pace: float) -> None:
             args=(workspace, run_id, kind),
         )
         st.caption(f"{times} You can leave this page or close the tab.")
-    draw_charts(status, f"live-{run_id}-{kind}")
+    if status.elapsed >= _SECONDS_WITHOUT_CHARTS:
+        draw_charts(status, f"live-{run_id}-{kind}")

@@ -68,9 +68,10 @@ def page(name: str, lead: str | None = None) -> None:
 def preload_widgets() -> None:
     """An unseen plot and table: a browser takes over a second to draw its first ones."""
     with server.LOADING_PANDAS, st.container(key="preload", width=200):
+        # The table waits for pandas, and meanwhile the browser draws what the visitor came for.
+        st.dataframe({"x": [0]})
         figure = {"data": [{"y": [0, 1]}], "layout": {"template": {}, "xaxis_title_text": "x"}}
         st.plotly_chart(figure, height=100)
-        st.dataframe({"x": [0]})
 
 
 def link(name: str, label: str | None = None, **query: str) -> None:
