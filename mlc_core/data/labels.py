@@ -267,7 +267,7 @@ def _merge_spellings(labels: Labels, notes: list[str]) -> Labels:
         spellings.setdefault(name_key(name), Counter())[name] += count
     chosen = {key: seen.most_common(1)[0][0] for key, seen in spellings.items()}
     merged = [
-        f"{listed(seen)} into {quoted(chosen[key])}"
+        f"{listed([name for name in seen if name != chosen[key]])} into {quoted(chosen[key])}"
         for key, seen in spellings.items()
         if len(seen) > 1
     ]

@@ -10,7 +10,7 @@ from mlc_core.data.reading import OPTIONS, Reading
 from mlc_core.data.wording import counted, listed, quoted
 
 FORMAT_NAMES = {
-    "csv": "Delimited text (CSV, TSV)",
+    "csv": "CSV or TSV",
     "excel": "Excel workbook",
     "parquet": "Parquet",
     "json": "JSON or JSON Lines",

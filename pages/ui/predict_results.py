@@ -15,9 +15,9 @@ _COMMONEST = 4
 _WRAPPING_HEIGHT = 62
 _COLUMNS = {
     "Row": st.column_config.NumberColumn(width=50),
-    "Document": st.column_config.TextColumn(width=330),
+    "Document": st.column_config.TextColumn(width=300),
     "Labels": st.column_config.TextColumn(width=220),
-    "Scores": st.column_config.TextColumn(width=85),
+    "Scores": st.column_config.TextColumn(width=150),
     "Certainty": st.column_config.ProgressColumn(
         help="How well the scores back the closest call: a given label's score, or 1 minus a "
         "withheld label's.",
@@ -26,7 +26,7 @@ _COLUMNS = {
         max_value=1,
         width=110,
     ),
-    "Closest call": st.column_config.TextColumn(width=185),
+    "Closest call": st.column_config.TextColumn(width=150),
 }
 
 

@@ -18,7 +18,7 @@ from pages.ui.fields import field_input, field_row
 from pages.ui.text import plain
 
 METHODS = {
-    "auto": ("Auto", "Chooses members and a rule to suit your data."),
+    "auto": ("Auto", "Picks simple models (members) and combines them."),
     "blend": ("Blend", "D'yakonov's ten members, as published."),
     "dictionary": ("Dictionary", "Kiros et al.'s PCA and dictionary, as published."),
 }
