@@ -18,7 +18,9 @@ def measure():
             body.locator(".main-svg").first.wait_for()
             wait_until_quiet(server)
             if (control := body.get_by_role("slider").first).count():
-                low, now, high = (float(control.get_attribute(at)) for at in ("min", "value", "max"))
+                low, now, high = (
+                    float(control.get_attribute(at)) for at in ("min", "value", "max")
+                )
                 key = "ArrowRight" if high - now > now - low else "ArrowLeft"
             else:
                 control, key = body.get_by_role("checkbox").first, "Space"

@@ -5,13 +5,11 @@ import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import is_dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from mlc_core.errors import WorkbenchError
 from mlc_core.executor import waiting
 from mlc_core.progress import Progress
-
-R = TypeVar("R")
 
 CONNECT_SECONDS = 10
 # How often a wait is broken off so that the listener can cancel.
@@ -29,7 +27,7 @@ def _same(parcel: _Parcel) -> _Parcel:
     return parcel
 
 
-def _call(work: Callable[..., R], *arguments: _Parcel) -> R:
+def _call[R](work: Callable[..., R], *arguments: _Parcel) -> R:
     return work(*(argument.contents for argument in arguments))
 
 
@@ -52,7 +50,7 @@ class Cluster:
                 weakref.finalize(value, self._sent.pop, id(value), None)
             return self._sent[id(value)]
 
-    def map(
+    def map[R](
         self, work: Callable[..., R], shared: tuple, tasks: Sequence[Any], progress: Progress
     ) -> list[R]:
         data = [self._send(value) for value in shared]
@@ -83,7 +81,7 @@ def connect(scheduler: str) -> Iterator[Cluster]:
         ) from None
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise WorkbenchError(f"No Dask scheduler answers at {scheduler}.") from None
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
         yield Cluster(client)

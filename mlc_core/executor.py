@@ -6,12 +6,9 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from mlc_core.progress import SILENT, Progress
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -34,7 +31,9 @@ def waiting() -> Iterator[None]:
             _this_thread.holds_a_core = True
 
 
-def in_threads(work: Callable[[T], R], items: Iterable[T], progress: Progress = SILENT) -> list[R]:
+def in_threads[T, R](
+    work: Callable[[T], R], items: Iterable[T], progress: Progress = SILENT
+) -> list[R]:
     """`work` on every item, in order, with at most one busy thread a core however deep it nests."""
     items = list(items)
     if len(items) == 1:
@@ -101,14 +100,14 @@ def row_chunks(rows: int, size: int) -> list[slice]:
 
 
 class Executor(Protocol):
-    def map(
+    def map[R](
         self, work: Callable[..., R], shared: tuple, tasks: Sequence[Any], progress: Progress
     ) -> list[R]:
         """`work(*shared, task)` for each task, in order. `shared` is the large, common part."""
 
 
 class Threads:
-    def map(
+    def map[R](
         self, work: Callable[..., R], shared: tuple, tasks: Sequence[Any], progress: Progress
     ) -> list[R]:
         return in_threads(lambda task: work(*shared, task), tasks, progress)

@@ -38,12 +38,12 @@ class Progress:
         if self.listener:
             self.listener(Event(self.stage, self.start + self.width * min(done, 1.0), point))
 
-    def named(self, stage: str) -> "Progress":
+    def named(self, stage: str) -> Progress:
         renamed = replace(self, stage=stage)
         renamed.report(0)
         return renamed
 
-    def steady(self) -> "Progress":
+    def steady(self) -> Progress:
         """A whole bar that never moves back, and where unnamed work keeps the latest stage."""
         latest = Event(self.stage, 0.0)
 
@@ -54,7 +54,7 @@ class Progress:
 
         return Progress(listen) if self.listener else self
 
-    def divide(self, costs: Iterable[float]) -> list["Progress"]:
+    def divide(self, costs: Iterable[float]) -> list[Progress]:
         """Consecutive stretches, each as wide as its share of the cost."""
         costs = list(costs)
         unit = self.width / (sum(costs) or 1)
@@ -63,7 +63,7 @@ class Progress:
             for index, cost in enumerate(costs)
         ]
 
-    def share(self, costs: Iterable[float]) -> list["Progress"]:
+    def share(self, costs: Iterable[float]) -> list[Progress]:
         """Like `divide`, for pieces of work that run at the same time."""
         costs = list(costs)
         done = [0.0] * len(costs)

@@ -5,20 +5,18 @@ The name given to `storable` and the class's field names are part of the stored 
 
 import dataclasses
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 from pydantic import BaseModel
 
-T = TypeVar("T", bound=type)
-
 _CLASSES: dict[str, type] = {}
 _NAMES: dict[type, str] = {}
 
 
-def storable(name: str) -> Callable[[T], T]:
+def storable[T: type](name: str) -> Callable[[T], T]:
     """Allow a dataclass or pydantic model in stored files. No other class is ever built."""
 
     def register(cls: T) -> T:

@@ -61,7 +61,7 @@ def read_training_files(arguments: argparse.Namespace) -> Dataset:
 
 
 def read_for_model(
-    arguments: argparse.Namespace, model: "Model", to_score: bool
+    arguments: argparse.Namespace, model: Model, to_score: bool
 ) -> Iterable[Dataset]:
     """A file to predict comes in chunks where it can; one to score comes whole."""
     from mlc_core.data import read

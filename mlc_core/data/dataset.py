@@ -64,7 +64,7 @@ class Documents:
             return len(self.texts)
         return 0 if self.features is None else self.features.shape[0]
 
-    def take(self, rows: np.ndarray) -> "Documents":
+    def take(self, rows: np.ndarray) -> Documents:
         return Documents(
             None if self.texts is None else self.texts.take(rows),
             None if self.features is None else self.features[rows],
@@ -101,7 +101,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.documents)
 
-    def take(self, rows: np.ndarray) -> "Dataset":
+    def take(self, rows: np.ndarray) -> Dataset:
         return replace(
             self,
             documents=self.documents.take(rows),
@@ -122,7 +122,7 @@ class Dataset:
     @classmethod
     def from_labels(
         cls, name: str, documents: Documents, labels: Any, label_names: Sequence[str]
-    ) -> "Dataset":
+    ) -> Dataset:
         """A fully tagged data set with no test file, from a (rows, labels) indicator matrix."""
         matrix = sp.csr_array(labels, dtype=bool, copy=True)
         matrix.eliminate_zeros()

@@ -42,12 +42,12 @@ class Labels:
     unknown: np.ndarray
 
     @classmethod
-    def absent(cls, rows: int) -> "Labels":
+    def absent(cls, rows: int) -> Labels:
         return cls(
             (), sp.csr_array((rows, 0), dtype=bool), np.zeros(rows, bool), np.ones(rows, bool)
         )
 
-    def renamed(self, new_names: Sequence[str], order: Sequence[str]) -> "Labels":
+    def renamed(self, new_names: Sequence[str], order: Sequence[str]) -> Labels:
         """With columns `order`; labels that get the same new name become one."""
         column = {name: place for place, name in enumerate(order)}
         target = np.array([column[name] for name in new_names], np.int32)
@@ -56,7 +56,7 @@ class Labels:
         matrix.sum_duplicates()
         return replace(self, names=tuple(order), matrix=matrix)
 
-    def pooled(self, sources: np.ndarray, targets: np.ndarray, rows: int) -> "Labels":
+    def pooled(self, sources: np.ndarray, targets: np.ndarray, rows: int) -> Labels:
         """Row `targets[i]` gets the labels of row `sources[i]`; a row that gets none is unknown."""
         links = indicator(targets, sources, (rows, len(self.blank))).astype(np.int32)
         matrix = sp.csr_array(links @ self.matrix.astype(np.int32), dtype=bool)
@@ -88,7 +88,7 @@ def list_items(cell: str) -> list[str]:
         for parse in (json.loads, ast.literal_eval):
             try:
                 return _names_in(parse(cell))
-            except (ValueError, SyntaxError, TypeError, RecursionError):
+            except ValueError, SyntaxError, TypeError, RecursionError:
                 continue
     if _WHOLE_NUMBERS.fullmatch(inside):
         return inside.split()

@@ -91,10 +91,10 @@ class Reading(BaseModel):
     dropped_features: tuple[int, ...] = ()
     names_of_numbers: dict[str, str] = Field(default_factory=dict)
 
-    def but(self, **changes: Any) -> "Reading":
+    def but(self, **changes: Any) -> Reading:
         return self.model_copy(update=changes)
 
-    def correcting(self, **options: Any) -> "Reading":
+    def correcting(self, **options: Any) -> Reading:
         """A checked copy with these options set by the user, such as a later file's sheet."""
         corrected = tuple(dict.fromkeys((*self.corrected, *options)))
         return Reading(**self.model_dump() | options | {"corrected": corrected})

@@ -53,7 +53,7 @@ class File:
     size: int
     limit: int = limits.MAX_FILE_BYTES
     packed: bool = False
-    neighbours: Callable[[], list["File"]] = list
+    neighbours: Callable[[], list[File]] = list
     member: str | None = None
     members: tuple[str, ...] = ()
 
@@ -80,7 +80,7 @@ class File:
         cause = "is damaged, cut short or locked" if self.packed else "cannot be opened"
         return WorkbenchError(f"{self.name} {cause}, so save or copy it again.")
 
-    def holding(self, data: bytes) -> "File":
+    def holding(self, data: bytes) -> File:
         return replace(self, open=partial(io.BytesIO, data), size=len(data), packed=False)
 
     def too_large(self) -> WorkbenchError:

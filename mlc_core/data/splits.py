@@ -55,7 +55,7 @@ class SplitSettings(BaseModel):
     )
 
     @model_validator(mode="after")
-    def _folds_fit(self) -> "SplitSettings":
+    def _folds_fit(self) -> SplitSettings:
         if (self.folds or 1) * self.validation > 1 + 1e-9:
             raise ValueError("folds times the validation share cannot exceed 1")
         return self

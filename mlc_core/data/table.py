@@ -91,7 +91,7 @@ class Table:
     def _by_key(self) -> dict[str, str]:
         return {name_key(name): name for name in reversed(self.names)}
 
-    def take(self, rows: np.ndarray) -> "Table":
+    def take(self, rows: np.ndarray) -> Table:
         return replace(
             self,
             columns={name: cells.take(rows) for name, cells in self.columns.items()},

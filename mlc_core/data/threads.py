@@ -4,12 +4,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-def in_threads(work: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+def in_threads[T](work: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
     """As `map`, with only a few results waiting at any time."""
     workers = min(os.cpu_count() or 1, 4)
     waiting: deque[Future[T]] = deque()

@@ -54,7 +54,7 @@ class Scored:
             return int(self.scores.argmax())
         return int(np.where(wrong, np.abs(self.truth - self.scores), -1).argmax())
 
-    def with_text(self, text: str) -> "Scored":
+    def with_text(self, text: str) -> Scored:
         """The same model on another text, beside the same features and truth."""
         return _score(self.model, replace(self.document, texts=as_texts([text])), self.truth)
 
@@ -118,13 +118,13 @@ class NeighbourIndex:
     fitted: int
 
     @classmethod
-    def for_row(cls, run: Run, row: int | None) -> "NeighbourIndex":
+    def for_row(cls, run: Run, row: int | None) -> NeighbourIndex:
         """Of the fit that scored the row, or the final one; by its neighbours member, if any."""
         number = len(run.split.folds) if row is None else run.fit_number(row)
         return remember(run, ("neighbour index", number), lambda: cls._of_fit(run, number))
 
     @classmethod
-    def _of_fit(cls, run: Run, number: int) -> "NeighbourIndex":
+    def _of_fit(cls, run: Run, number: int) -> NeighbourIndex:
         everything = run.fitted_rows(number)
         for fitted in run.fits[number].members:
             if isinstance(fitted.member, Neighbours):

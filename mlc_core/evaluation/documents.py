@@ -64,7 +64,7 @@ class Outcomes:
     worst: np.ndarray
 
     @classmethod
-    def of(cls, run: Run, point: OperatingPoint, part: Part) -> "Outcomes":
+    def of(cls, run: Run, point: OperatingPoint, part: Part) -> Outcomes:
         scores, truth = run.scores(part, point), run.dataset.labels[run.rows(part)]
         predicted = sp.csr_array(run.predictions(part, point))
         missed, extra = truth > predicted, predicted > truth

@@ -45,7 +45,7 @@ def average_precisions(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return float(np.mean(hits / (len(passing) - np.searchsorted(passing, positives))))
 
     def block(labels: slice) -> list[float]:
-        return list(map(one, truth[:, labels].T.copy(), scores[:, labels].T.copy()))
+        return list(map(one, truth[:, labels].T.copy(), scores[:, labels].T.copy(), strict=True))
 
     return np.concatenate(in_threads(block, row_chunks(truth.shape[1], 64)))
 

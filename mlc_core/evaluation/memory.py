@@ -3,13 +3,11 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
-
-T = TypeVar("T")
 
 RESULTS_FOR_A_RUN = 600
 
@@ -17,7 +15,7 @@ _results: WeakKeyDictionary[Run, OrderedDict[Hashable, Any]] = WeakKeyDictionary
 _lock = threading.Lock()
 
 
-def remember(run: Run, key: Hashable, compute: Callable[[], T]) -> T:
+def remember[T](run: Run, key: Hashable, compute: Callable[[], T]) -> T:
     """Results are shared, so do not write to them. None may refer to `run`, or it never closes."""
     with _lock:
         results = _results.setdefault(run, OrderedDict())

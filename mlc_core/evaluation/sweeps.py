@@ -87,7 +87,7 @@ def parse_values(text: str) -> tuple[float, ...]:
         top, slash, bottom = word.partition("/")
         try:
             values.add(float(top) / float(bottom if slash else 1))
-        except (ValueError, ZeroDivisionError):
+        except ValueError, ZeroDivisionError:
             raise WorkbenchError(f"The value {word[:30]} is not a number.") from None
     if len(values) < 2:
         raise WorkbenchError("A sweep needs at least two values for each setting, as in 1, 2, 4.")

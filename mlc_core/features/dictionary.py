@@ -33,7 +33,7 @@ class Standardiser:
     offset: np.ndarray
 
     @classmethod
-    def of_ranges(cls, X: sp.csr_array, epsilon: float) -> "Standardiser":
+    def of_ranges(cls, X: sp.csr_array, epsilon: float) -> Standardiser:
         """Step 1: map each range to [−1, 1], then standardise; a constant column becomes 0."""
         mean, variance = column_moments(X)
         spans = (
@@ -44,7 +44,7 @@ class Standardiser:
         return cls(scale.astype(np.float32), (scale * mean).astype(np.float32))
 
     @classmethod
-    def of_columns(cls, values: np.ndarray, epsilon: float) -> "Standardiser":
+    def of_columns(cls, values: np.ndarray, epsilon: float) -> Standardiser:
         """Step 6."""
         sums, squares = np.zeros((2, values.shape[1]))
         _add_moments(values, sums, squares)

@@ -36,7 +36,7 @@ def embed(texts: pa.LargeStringArray, model: str, progress: Progress = SILENT) -
     try:
         os.utime(cached)
         return np.load(cached)
-    except (OSError, ValueError, EOFError):
+    except OSError, ValueError, EOFError:
         vectors = _encode(session, tokenizer, texts.to_pylist(), progress)
     if len(texts) >= MIN_CACHED_TEXTS:
         _keep(cached, vectors)

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -15,8 +15,6 @@ from mlc_core.features.embeddings import embed
 from mlc_core.features.terms import TermCounts, TermKind, count_terms
 from mlc_core.progress import SILENT, Progress
 
-T = TypeVar("T")
-
 
 class Once:
     """Values that are computed by the first thread that asks for them."""
@@ -25,7 +23,7 @@ class Once:
         self._values: dict[Any, Any] = {}
         self._locks: dict[Any, threading.Lock] = {}
 
-    def get(self, key: Any, compute: Callable[[], T]) -> T:
+    def get[T](self, key: Any, compute: Callable[[], T]) -> T:
         lock = self._locks.setdefault(key, threading.Lock())
         if not lock.acquire(blocking=False):
             with waiting():
@@ -48,10 +46,10 @@ class Source:
     shared: Once = field(default_factory=Once)
 
     @classmethod
-    def of(cls, documents: Documents) -> "Source":
+    def of(cls, documents: Documents) -> Source:
         return cls(documents, np.arange(len(documents)))
 
-    def take(self, rows: np.ndarray) -> "Source":
+    def take(self, rows: np.ndarray) -> Source:
         """Other rows of the same documents."""
         return Source(self.documents, rows, self.shared)
 

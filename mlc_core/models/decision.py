@@ -41,7 +41,7 @@ class Decision:
     floor: float = 1.0
 
     @classmethod
-    def plain(cls, rule: Rule, p: float, labels: int) -> "Decision":
+    def plain(cls, rule: Rule, p: float, labels: int) -> Decision:
         """With nothing tuned or set for single labels."""
         neutral = np.full(labels, 0.5 if rule == "label_thresholds" else 1.0, np.float32)
         return cls(rule, p, np.ones(labels, bool), np.full(labels, np.nan, np.float32), neutral)

@@ -27,7 +27,7 @@ _NUMBERS: dict[str, Any] = {
 }
 
 
-def predict_labels(model: "Model", X: Any) -> list[list[str]]:
+def predict_labels(model: Model, X: Any) -> list[list[str]]:
     """Each document's label names. X: texts, a data frame, a matrix or a `Dataset`."""
     predicted = model.predict(documents_to_score(None, X, model.reading))
     return label_lists(sp.csr_array(predicted), model.label_names)

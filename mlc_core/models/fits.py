@@ -37,7 +37,7 @@ class Fit:
         fitted = next(fitted for fitted in self.members if name in fitted.names)
         return fitted, fitted.names.index(name)
 
-    def only(self, names: Collection[str]) -> "Fit":
+    def only(self, names: Collection[str]) -> Fit:
         return replace(self, members=tuple(m for m in self.members if set(m.names) & set(names)))
 
     def score(self, documents: Documents) -> dict[str, np.ndarray]:

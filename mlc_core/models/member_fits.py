@@ -42,7 +42,7 @@ class Job:
     def source(self) -> Source:
         return Source.of(self.dataset.documents)
 
-    def tasks(self) -> list["FitTask"]:
+    def tasks(self) -> list[FitTask]:
         split = self.split
         held_out = [
             FitTask(self, split.rows_fitted_for(n), fold) for n, fold in enumerate(split.folds)

@@ -76,7 +76,7 @@ class Model:
                 and {decision.learnable.shape, decision.own.shape, decision.tuned.shape}
                 == {(labels,)}
             )
-        except (AttributeError, TypeError, ValueError, IndexError):
+        except AttributeError, TypeError, ValueError, IndexError:
             sound = False
         if not sound:
             raise WorkbenchError("The model is damaged: its parts do not fit together.")

@@ -34,7 +34,7 @@ class OperatingPoint(BaseModel):
     floor: float = Field(1.0, ge=0, le=1)
     thresholds: dict[str, float] = {}
 
-    def changed(self, **changes: object) -> "OperatingPoint":
+    def changed(self, **changes: object) -> OperatingPoint:
         return OperatingPoint.model_validate(self.model_dump() | changes)
 
     @property

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 
@@ -24,7 +24,6 @@ from mlc_core.models.stacking import CROSS_FITS, Mix, combine_in_turns, fit_stac
 from mlc_core.storable import storable
 
 Part = Literal["validation", "test"]
-T = TypeVar("T")
 
 REMEMBERED_BYTES = 256 << 20
 
@@ -36,7 +35,7 @@ class _Recent:
         self._values: dict[Any, Any] = {}
         self._lock = threading.Lock()
 
-    def get(self, key: Any, compute: Callable[[], T]) -> T:
+    def get[T](self, key: Any, compute: Callable[[], T]) -> T:
         value: T | None = self._values.get(key)
         if value is None:
             value = compute()
@@ -81,7 +80,7 @@ class Run:
     def _recent(self) -> _Recent:
         return _Recent()
 
-    def without_data(self) -> "Run":
+    def without_data(self) -> Run:
         """For storing or sending to a place that has the data set already."""
         return replace(self, dataset=None)  # type: ignore[arg-type]
 

@@ -84,7 +84,7 @@ class DecisionSettings(Section):
     )
 
     @model_validator(mode="after")
-    def _p_suits_the_rule(self) -> "DecisionSettings":
+    def _p_suits_the_rule(self) -> DecisionSettings:
         if self.p is None:
             return self
         if self.rule is None:
@@ -131,7 +131,7 @@ class Settings(Section):
     decision: DecisionSettings = DecisionSettings()
 
     @model_validator(mode="after")
-    def _members_make_sense(self) -> "Settings":
+    def _members_make_sense(self) -> Settings:
         views = {getattr(member, "view", None) for member in self.members}
         if not self.members and self.method != "auto":
             raise ValueError(f"the {self.method} method needs at least one member")
@@ -152,7 +152,7 @@ class Settings(Section):
     def dictionary(self) -> DictionarySettings | None:
         return next((m for m in self.members if isinstance(m, DictionarySettings)), None)
 
-    def changed(self, changes: dict[str, Any]) -> "Settings":
+    def changed(self, changes: dict[str, Any]) -> Settings:
         """A checked copy, such as `changed({"split": {"test": 0.1}, "dictionary": {"k": 50}})`.
 
         A member kind as a key changes the members of that kind, or adds one.
@@ -190,7 +190,7 @@ class Settings(Section):
         return tomli_w.dumps(_replace_everywhere(self.model_dump(mode="json"), None, _UNSET))
 
     @staticmethod
-    def from_toml(text: str, method: str | None = None) -> "Settings":
+    def from_toml(text: str, method: str | None = None) -> Settings:
         """The file's values over a preset: `method`'s if given, else the file's own method's."""
         try:
             changes = _replace_everywhere(tomllib.loads(text), _UNSET, None)

@@ -49,7 +49,7 @@ class SharedStacker:
     scale: np.ndarray
     networks: tuple[Network, ...]
 
-    def counting(self, labels: sp.csr_array) -> "SharedStacker":
+    def counting(self, labels: sp.csr_array) -> SharedStacker:
         """With `together` counted on these rows' labels."""
         ones = labels.astype(np.int32)
         together = (ones.T @ ones).tocsr()

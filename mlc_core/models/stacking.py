@@ -23,7 +23,7 @@ class Mix:
     intercept: np.ndarray
 
     @classmethod
-    def by_hand(cls, weights: dict[str, float], labels: int) -> "Mix":
+    def by_hand(cls, weights: dict[str, float], labels: int) -> Mix:
         """The weighted mean."""
         used = {name: weight for name, weight in weights.items() if weight > 0}
         shares = np.array(list(used.values())) / sum(used.values())

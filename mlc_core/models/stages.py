@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel
 
 from mlc_core.data.dataset import fingerprint
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +20,7 @@ class Stages:
     results: dict[str, Any] = field(default_factory=dict)
     key: str = ""
 
-    def under(self, *inputs: Any) -> "Stages":
+    def under(self, *inputs: Any) -> Stages:
         plain = (part.model_dump() if isinstance(part, BaseModel) else part for part in inputs)
         return replace(self, key=f"{self.key}/{fingerprint(*plain)[:16]}")
 
@@ -33,7 +31,7 @@ class Stages:
             {key: value for key, value in self.earlier.items() if id(value) in wanted}
         )
 
-    def get(self, compute: Callable[[], T]) -> T:
+    def get[T](self, compute: Callable[[], T]) -> T:
         if self.key not in self.results:
             known = self.key in self.earlier
             self.results[self.key] = self.earlier[self.key] if known else compute()

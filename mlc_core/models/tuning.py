@@ -28,7 +28,7 @@ def goal_values(curve: dict[str, np.ndarray], wishes: DecisionSettings) -> np.nd
     return curve[wishes.goal]
 
 
-def tune_decision(run: "Run", point: OperatingPoint, wishes: DecisionSettings) -> OperatingPoint:
+def tune_decision(run: Run, point: OperatingPoint, wishes: DecisionSettings) -> OperatingPoint:
     """Fill in the rule and p where `wishes` leaves them open."""
     if wishes.rule is not None:
         point = point.changed(rule=wishes.rule, p=point.p if wishes.p is None else wishes.p)

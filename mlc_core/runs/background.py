@@ -13,7 +13,7 @@ import psutil
 _NICENESS, _MOST_NICENESS = 5, 19
 
 
-def start_background(module: str, pipes: int = subprocess.DEVNULL) -> "subprocess.Popen[bytes]":
+def start_background(module: str, pipes: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
     # -P keeps the user's current folder off the import path.
     command = [sys.executable, "-P", "-m", module, str(os.getpid())]
     return subprocess.Popen(command, stdin=pipes, stdout=pipes)

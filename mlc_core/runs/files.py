@@ -128,7 +128,7 @@ def refusing_damage(subject: str) -> Iterator[None]:
     """Damaged bytes can fail in any way; the user needs to know only that they are damaged."""
     try:
         yield
-    except (WorkbenchError, ImportError):
+    except WorkbenchError, ImportError:
         raise
     except Exception as error:
         raise WorkbenchError(f"{subject} is damaged and cannot be opened.") from error

@@ -137,7 +137,7 @@ class Job:
             # The last line is empty, or still being written.
             lines = self._path(".events").read_bytes().split(b"\n")[:-1]
             return json.loads(b"[" + b",".join(lines) + b"]")
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return []
 
     def _path(self, suffix: str) -> Path:

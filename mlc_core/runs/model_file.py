@@ -33,7 +33,7 @@ _SUBJECT = "The model file"
 PathOrFile = str | os.PathLike[str] | IO[bytes]
 
 
-def save_model(model: "Model", target: PathOrFile) -> None:
+def save_model(model: Model, target: PathOrFile) -> None:
     """A file at a path is replaced only once the new one is whole."""
     if isinstance(target, str | os.PathLike):
         with files.atomic(Path(target)) as partial, partial.open("wb") as stream:
@@ -48,13 +48,13 @@ def save_model(model: "Model", target: PathOrFile) -> None:
                 np.lib.format.write_array(entry, array, allow_pickle=False)
 
 
-def model_bytes(model: "Model") -> bytes:
+def model_bytes(model: Model) -> bytes:
     """The file's contents, for a download."""
     save_model(model, buffer := io.BytesIO())
     return buffer.getvalue()
 
 
-def load_model(source: PathOrFile) -> "Model":
+def load_model(source: PathOrFile) -> Model:
     """Open a model from anyone; it is checked throughout. Pages use `state.open_model`."""
     if isinstance(source, str | os.PathLike):
         try:

@@ -20,7 +20,7 @@ _DECIMALS = 4
 _PAIRS_A_BATCH = 4_000_000
 
 
-def scored_batches(model: "Model", documents: Documents) -> Iterator[tuple[slice, np.ndarray]]:
+def scored_batches(model: Model, documents: Documents) -> Iterator[tuple[slice, np.ndarray]]:
     """Rows and their scores, few enough at a time that memory does not grow with the file."""
     size = max(_PAIRS_A_BATCH // len(model.label_names), 1)
     for start in range(0, len(documents), size):
@@ -28,7 +28,7 @@ def scored_batches(model: "Model", documents: Documents) -> Iterator[tuple[slice
         yield rows, model.scores(documents.take(np.arange(rows.start, rows.stop)))
 
 
-def model_figures(model: "Model", dataset: Dataset) -> dict[str, float]:
+def model_figures(model: Model, dataset: Dataset) -> dict[str, float]:
     """On the tagged rows of a file from `read_like`. A label new to the model counts as missed."""
     from mlc_core.metrics import figures
 

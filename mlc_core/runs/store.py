@@ -89,24 +89,24 @@ class Workspace:
     read_only: bool = False
 
     @classmethod
-    def local(cls) -> "Workspace":
+    def local(cls) -> Workspace:
         """The workspace of whoever runs the program."""
         return cls(home_folder() / "workspace")
 
     @classmethod
-    def of_visitor(cls, token: str) -> "Workspace":
+    def of_visitor(cls, token: str) -> Workspace:
         """The folder's name does not give the token away."""
         name = hashlib.sha256(token.encode()).hexdigest()[:32]
         megabytes = float(os.environ.get("MLC_QUOTA_MB", DEFAULT_QUOTA_MB))
         return cls(home_folder() / "visitors" / name, int(megabytes * 1e6))
 
     @classmethod
-    def published(cls, link: str) -> "Workspace":
+    def published(cls, link: str) -> Workspace:
         """A workspace that holds nothing but the run with the id `link`."""
         return cls(home_folder() / "published" / _checked_id(link, "run"), read_only=True)
 
     @classmethod
-    def holding_published(cls, link: str) -> "Workspace | None":
+    def holding_published(cls, link: str) -> Workspace | None:
         return (
             cls.published(link)
             if _ID.fullmatch(link) and cls.published(link).has_run(link)
@@ -199,7 +199,7 @@ class Workspace:
             files.write_record(partial / "about.json", about)
         return run_id
 
-    def finish_run(self, run_id: str, run: "Run") -> None:
+    def finish_run(self, run_id: str, run: Run) -> None:
         """Store the trained run of `new_run`."""
         about = {
             "seconds": run.seconds,
@@ -208,7 +208,7 @@ class Workspace:
         }
         write_bundle(self.run_folder(run_id) / "train", run.without_data(), about, self._make_room)
 
-    def save_run(self, run: "Run", *, name: str | None = None) -> str:
+    def save_run(self, run: Run, *, name: str | None = None) -> str:
         """Store a run that was trained elsewhere, with its data set, and return its id."""
         run_id = self.new_run(self.save_dataset(run.dataset), run.settings, name=name)
         try:
@@ -218,7 +218,7 @@ class Workspace:
             raise
         return run_id
 
-    def open_run(self, run_id: str) -> "Run":
+    def open_run(self, run_id: str) -> Run:
         """Memory-mapped, and the same object for as long as it stays cached."""
         info = self.run_info(run_id)
         if info.problem or not info.finished:
@@ -249,7 +249,7 @@ class Workspace:
         """Newest first, with unfinished and unreadable ones."""
         return self._listed("runs", self.run_info)
 
-    def reusable_runs(self, content_id: str) -> list["Run"]:
+    def reusable_runs(self, content_id: str) -> list[Run]:
         """The latest few runs on the same rows, for `train(reuse=...)`."""
         found: list[Run] = []
         for info in self.runs():
@@ -318,11 +318,11 @@ class Workspace:
             files.discard(Workspace.published(link).folder)
             self._amend(run_id, link=None)
 
-    def copy_run(self, source: "Workspace", run_id: str) -> str:
+    def copy_run(self, source: Workspace, run_id: str) -> str:
         """Copy another workspace's run, with its data set, and return the copy's id."""
         return self._copy(source, run_id, secrets.token_hex(6))
 
-    def _copy(self, source: "Workspace", run_id: str, new_id: str) -> str:
+    def _copy(self, source: Workspace, run_id: str, new_id: str) -> str:
         run = source.open_run(run_id)
         original = source.run_folder(run_id)
         self._make_room(files.folder_bytes(original))
@@ -431,7 +431,7 @@ def _open_dataset(folder: Path, content_id: str) -> Dataset:
 
 
 @lru_cache(maxsize=12)
-def _open_run(folder: Path, dataset: Dataset) -> "Run":
+def _open_run(folder: Path, dataset: Dataset) -> Run:
     importlib.import_module("mlc_core.models.pipeline")  # Registers the stored classes.
     return replace(read_bundle(folder, "This run"), dataset=dataset)
 

@@ -35,7 +35,7 @@ def main() -> None:
         print(json.dumps(ending), file=replies, flush=True)
 
 
-def attempt(job: "Job") -> "Ending":
+def attempt(job: Job) -> Ending:
     from mlc_core.errors import WorkbenchError
     from mlc_core.runs.files import DiskError, write_refusal
     from mlc_core.runs.jobs import Cancelled
@@ -57,7 +57,7 @@ def attempt(job: "Job") -> "Ending":
     return "done", None
 
 
-def _train(job: "Job", progress: "Progress") -> None:
+def _train(job: Job, progress: Progress) -> None:
     from mlc_core.executor import open_executor
     from mlc_core.models.pipeline import train
     from mlc_core.runs.cluster_sweep import train_sweep
@@ -79,7 +79,7 @@ def _train(job: "Job", progress: "Progress") -> None:
     workspace.finish_run(job.run_id, run)
 
 
-def _find_suspects(job: "Job", progress: "Progress") -> None:
+def _find_suspects(job: Job, progress: Progress) -> None:
     from mlc_core.evaluation.suspects import find_suspects
 
     suspects = find_suspects(job.workspace.open_run(job.run_id), progress)

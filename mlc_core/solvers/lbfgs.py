@@ -37,7 +37,7 @@ class Design:
     def shape(self) -> tuple[int, int]:
         return len(self.dense), len(self.offset) + self.dense.shape[1]
 
-    def take(self, rows: np.ndarray | slice) -> "Design":
+    def take(self, rows: np.ndarray | slice) -> Design:
         return Design(self.sparse[rows], self.offset, self.dense[rows])
 
     def margins(self, weights: np.ndarray) -> np.ndarray:

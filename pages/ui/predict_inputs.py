@@ -4,7 +4,6 @@ import io
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import TypeVar
 
 import streamlit as st
 
@@ -21,8 +20,6 @@ from mlc_core.runs.reproduce import MODEL_FILE
 from pages.ui import shell, state, tuning
 from pages.ui.data_session import for_the_page
 from pages.ui.text import plain
-
-T = TypeVar("T")
 
 _RUN, _MODEL_FILE = "This run", "A model file"
 _UNTAGGED, _FILE, _TYPED = "My untagged rows", "A file", "Typed text"
@@ -48,7 +45,7 @@ class ChosenDocuments:
         return PurePath(self.dataset.name).stem
 
 
-def latest(slot: str, key: Hashable, compute: Callable[[], T]) -> T:
+def latest[T](slot: str, key: Hashable, compute: Callable[[], T]) -> T:
     """This visitor's last result in `slot`, computed again only when `key` changes."""
     name = f"_predict-{slot}"
     if name not in st.session_state or st.session_state[name][0] != key:

@@ -23,7 +23,7 @@ _FIGURES = {
 _LISTED_RUNS = 8
 
 
-def results(run: "Run", info: RunInfo) -> None:
+def results(run: Run, info: RunInfo) -> None:
     st.success(f"Finished in {duration(run.seconds)}.")
     _figures(info.validation, f"{len(run.split.validation):,} validation rows")
     if info.test and st.toggle(
@@ -48,7 +48,7 @@ def _figures(figures: dict[str, float], rows: str) -> None:
     st.caption(f"On {rows}, as trained.{without if absent else ''}")
 
 
-def reproduce_panel(run: "Run", info: RunInfo) -> None:
+def reproduce_panel(run: Run, info: RunInfo) -> None:
     """The settings file, command and Python that train a run again."""
     with st.expander("Reproduce this run"):
         st.download_button(

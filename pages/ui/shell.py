@@ -109,7 +109,7 @@ def require_dataset() -> Dataset:
     empty("There is no data to work on yet.", ("Data", "Load a file"), ("Home", "Try the sample"))
 
 
-def require_run() -> "Run":
+def require_run() -> Run:
     """The current run; without one the page ends here. One in training is followed to its end."""
     with refusals():
         if (run := state.current_run()) is not None:

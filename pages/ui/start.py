@@ -43,7 +43,7 @@ def train_button(
             shell.go("Train")
 
 
-def _cost(data_id: str, dataset: Dataset, settings: Settings) -> "Estimate | WorkbenchError":
+def _cost(data_id: str, dataset: Dataset, settings: Settings) -> Estimate | WorkbenchError:
     try:
         state.workspace().refuse_unlisted_encoder(settings)
         return _estimate(data_id, settings.model_dump_json(), dataset, settings)
@@ -52,9 +52,7 @@ def _cost(data_id: str, dataset: Dataset, settings: Settings) -> "Estimate | Wor
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
-def _estimate(
-    data_id: str, settings_json: str, _dataset: Dataset, _settings: Settings
-) -> "Estimate":
+def _estimate(data_id: str, settings_json: str, _dataset: Dataset, _settings: Settings) -> Estimate:
     from mlc_core.models.estimate import estimate, refuse_if_too_large
 
     refuse_if_too_large(_dataset, _settings)

@@ -108,7 +108,7 @@ def current_run_info() -> RunInfo | None:
     return run_workspace().run_info(run_id) if run_id else None
 
 
-def current_run() -> "Run | None":
+def current_run() -> Run | None:
     """None until there is a finished one. Use `current_run_id()` as the key of your own caches."""
     info = current_run_info()
     return run_workspace().open_run(info.id) if info and (info.finished or info.problem) else None
@@ -134,7 +134,7 @@ def forget_deleted() -> None:
         _go({"data": current_data_id() or ""})
 
 
-def open_model(upload: IO[bytes]) -> "Model":
+def open_model(upload: IO[bytes]) -> Model:
     """An uploaded model file, refused if it would make a served app read a path of its choice."""
     model = load_model(upload)
     workspace().refuse_unlisted_encoder(model.settings)
@@ -149,7 +149,7 @@ def point_params() -> dict[str, str]:
     return {key: value for key, value in link_params().items() if key.startswith(_POINT)}
 
 
-def current_point(run: "Run") -> "OperatingPoint":
+def current_point(run: Run) -> OperatingPoint:
     """The current run's point as tuned. A link whose point does not suit the run is set aside."""
     changes = {key.removeprefix(_POINT): text for key, text in point_params().items()}
     if not changes:
@@ -158,14 +158,14 @@ def current_point(run: "Run") -> "OperatingPoint":
         values = {name: json.loads(text) for name, text in changes.items()}
         point = type(run.point).model_validate(run.point.model_dump() | values)
         run.checked(point)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         st.toast("The link's operating point does not suit this run, so the run's own is shown.")
         set_point(run, run.point)
         return run.point
     return point
 
 
-def set_point(run: "Run", point: "OperatingPoint") -> None:
+def set_point(run: Run, point: OperatingPoint) -> None:
     """Raises WorkbenchError, and changes nothing, if the point does not suit the current run."""
     run.checked(point)
     own = run.point.model_dump(mode="json")

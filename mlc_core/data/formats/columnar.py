@@ -44,7 +44,7 @@ def frame_table(frame: Any) -> Table:
     for _, series in frame.items():
         try:
             columns.append(pa.array(series, from_pandas=True))
-        except (pa.ArrowException, TypeError):
+        except pa.ArrowException, TypeError:
             columns.append(series.astype(object).where(series.notna(), None).tolist())
     return _table("The data frame", [str(name) for name in frame.columns], columns)
 

@@ -102,7 +102,7 @@ def _parse(separator: str, width: int, piece: np.ndarray) -> tuple | None:
                 column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
             ),
         )
-    except (pa.ArrowInvalid, OverflowError):
+    except pa.ArrowInvalid, OverflowError:
         return None
     lines = np.arange(table.num_rows)
     if table.num_rows < line_count:

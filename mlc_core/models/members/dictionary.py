@@ -59,7 +59,7 @@ class Dictionary:
             scores[:, rows] = self.probabilities(self.features.design(X[rows]))
         return (scores,)
 
-    def narrowed(self, choice: np.ndarray, penalty: float) -> "Dictionary":
+    def narrowed(self, choice: np.ndarray, penalty: float) -> Dictionary:
         """Only one λ for each label: `choice` (labels,) holds positions in `penalties`."""
         weights = self.weights[choice, np.arange(len(choice))][None]
         return replace(self, penalties=(penalty,), weights=weights)
