@@ -264,7 +264,7 @@ def _merge_spellings(labels: Labels, notes: list[str]) -> Labels:
     counts = np.bincount(labels.matrix.indices, minlength=len(labels.names))
     spellings: dict[str, Counter[str]] = {}
     for name, count in zip(labels.names, counts, strict=True):
-        spellings.setdefault(name_key(name), Counter())[name] += count
+        spellings.setdefault(name_key(name), Counter())[name] += int(count)
     chosen = {key: seen.most_common(1)[0][0] for key, seen in spellings.items()}
     merged = [
         f"{listed([name for name in seen if name != chosen[key]])} into {quoted(chosen[key])}"
