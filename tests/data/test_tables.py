@@ -192,7 +192,7 @@ def test_several_text_columns_are_joined():
 def test_spellings_merge_and_say_so():
     dataset = read("text,labels\nfirst one,Billing\nsecond one,billing \nthird one,billing\n")
     assert dataset.label_names == ("billing",)
-    assert "“Billing” and “billing”" in dataset.notes[0]
+    assert "“Billing” into “billing”" in dataset.notes[0]
 
 
 @pytest.mark.parametrize(
