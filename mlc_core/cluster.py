@@ -8,7 +8,7 @@ from dataclasses import is_dataclass
 from typing import Any
 
 from mlc_core.errors import WorkbenchError
-from mlc_core.executor import waiting
+from mlc_core.executor import one_blas_thread, waiting
 from mlc_core.progress import Progress
 
 CONNECT_SECONDS = 10
@@ -28,7 +28,8 @@ def _same(parcel: _Parcel) -> _Parcel:
 
 
 def _call[R](work: Callable[..., R], *arguments: _Parcel) -> R:
-    return work(*(argument.contents for argument in arguments))
+    with one_blas_thread():
+        return work(*(argument.contents for argument in arguments))
 
 
 class Cluster:

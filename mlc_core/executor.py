@@ -77,11 +77,11 @@ _blas = _BlasLimit()
 
 
 @contextmanager
-def one_blas_thread(unless: bool = False) -> Iterator[None]:
-    """For work that is already spread over the cores by `in_threads`."""
-    if unless:
-        yield
-        return
+def one_blas_thread() -> Iterator[None]:
+    """BLAS rounds differently for each number of threads, and training magnifies that.
+
+    So `in_threads` spreads the work instead, in pieces that do not depend on the machine.
+    """
     with _blas.lock:
         if not _blas.users:
             _blas.limiter = _blas.controller.limit(limits=1, user_api="blas")

@@ -1,6 +1,7 @@
 import os
 import threading
 import time
+from unittest import mock
 
 import numpy as np
 import psutil
@@ -37,7 +38,8 @@ def test_nested_work_keeps_its_order_and_never_oversubscribes():
 def cluster():
     distributed = pytest.importorskip("distributed")
     options = {"threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
-    with distributed.LocalCluster(n_workers=2, **options) as local:
+    # Dask leaves its workers' thread limits in this process's environment.
+    with mock.patch.dict(os.environ), distributed.LocalCluster(n_workers=2, **options) as local:
         yield local
 
 

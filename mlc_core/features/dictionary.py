@@ -11,7 +11,7 @@ from mlc_core.features.numeric import column_moments, scale_columns
 from mlc_core.progress import SILENT, ChartPoint, Progress
 from mlc_core.solvers.lbfgs import Design
 from mlc_core.solvers.omp import learn_dictionary
-from mlc_core.solvers.products import is_dense, times, transposed
+from mlc_core.solvers.products import dense_times, is_dense, times, transposed
 from mlc_core.solvers.subspace import leading_eigenvectors
 from mlc_core.storable import storable
 
@@ -120,7 +120,8 @@ def fit_pca(
     def covariance_times(basis: np.ndarray) -> np.ndarray:
         if is_dense(A):
             chunks = (A[chunk].toarray() for chunk in row_chunks(rows, ROWS_A_CHUNK))
-            product = sum((chunk.T @ (chunk @ basis) for chunk in chunks), np.zeros_like(basis))
+            products = (dense_times(chunk.T, dense_times(chunk, basis)) for chunk in chunks)
+            product = sum(products, np.zeros_like(basis))
         else:
             product = np.empty_like(basis)
 
@@ -148,7 +149,7 @@ def contrasted(values: np.ndarray, contrast: bool, epsilon: float) -> np.ndarray
 
 def encode(points: np.ndarray, atoms: np.ndarray, contrast: bool, epsilon: float) -> np.ndarray:
     """Step 5: max(Dᵀs, 0), contrast-normalised."""
-    encodings = points @ atoms.T
+    encodings = dense_times(points, atoms.T)
     in_threads(
         lambda rows: _finish_rows(encodings[rows], 0.0, contrast, epsilon),
         row_chunks(len(points), 1024),
@@ -201,12 +202,15 @@ class DictionaryFeatures:
             widths.insert(0, self.pca.components.shape[1])
         values = np.empty((X.shape[0], sum(widths) + 1), np.float32)
         values[:, -1] = 1
-        # Small chunks reuse the same memory; fresh pages cost more than the arithmetic.
-        for rows in row_chunks(X.shape[0], ROWS_A_CHUNK // 4) if widths else ():
+
+        def one(rows: slice) -> None:
             stages = [self.points(X[rows]) if points is None else points[rows]]
             for atoms in self.layers:
                 stages.append(encode(stages[-1], atoms, self.contrast, self.epsilon))
             np.concatenate(stages[-len(widths) :], axis=1, out=values[rows, :-1])
+
+        # Small chunks reuse the same memory; fresh pages cost more than the arithmetic.
+        in_threads(one, row_chunks(X.shape[0], 512) if widths else ())
         return values
 
     def design(self, X: sp.csr_array, joined: np.ndarray | None = None) -> Design:

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from mlc_core.data.dataset import Dataset
 from mlc_core.data.splits import Split
-from mlc_core.executor import Executor, in_threads, one_blas_thread
+from mlc_core.executor import Executor, in_threads
 from mlc_core.features import views
 from mlc_core.features.source import Once, Source
 from mlc_core.features.views import View
@@ -144,7 +144,6 @@ def fit_members(
         items[0][0].shared.clear()
         return results
 
-    with one_blas_thread():
-        if len(job.split.learning) > MAX_ROWS_AT_ONCE:
-            return [fit_all(items) for items in work]
-        return in_threads(fit_all, work)
+    if len(job.split.learning) > MAX_ROWS_AT_ONCE:
+        return [fit_all(items) for items in work]
+    return in_threads(fit_all, work)

@@ -33,7 +33,7 @@ class Model:
 
     def member_scores(self, documents: Documents) -> dict[str, np.ndarray]:
         """By member name, (rows, labels)."""
-        with one_blas_thread(unless=self.settings.dictionary is not None):
+        with one_blas_thread():
             scores = self.fit.score(documents)
         return {name: array[0] if array.ndim == 3 else array for name, array in scores.items()}
 

@@ -32,6 +32,7 @@ from mlc_core.progress import SILENT, Progress
 STAGE_VERSION = 1
 
 
+@one_blas_thread()
 def train(
     dataset: Dataset,
     settings: Settings,
@@ -77,9 +78,8 @@ def train(
         ),
         stages=stages.results,
     )
-    with one_blas_thread():
-        run = _with_combiner(_with_penalty(run), for_combiner.named("Combining the members"))
-        run = _with_decision(run)
+    run = _with_combiner(_with_penalty(run), for_combiner.named("Combining the members"))
+    run = _with_decision(run)
     notes = describe(run)
     progress.named("Done").report(1)
     return replace(run, notes=notes, seconds=time.perf_counter() - started)

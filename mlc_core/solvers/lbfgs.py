@@ -14,7 +14,7 @@ import scipy.sparse as sp
 from mlc_core.compiling import kernel
 from mlc_core.executor import row_chunks
 from mlc_core.solvers.losses import loss_along
-from mlc_core.solvers.products import times
+from mlc_core.solvers.products import dense_times, times
 from mlc_core.solvers.subspace import leading_eigenvectors
 from mlc_core.storable import storable
 
@@ -44,7 +44,7 @@ class Design:
         """(labels, columns) to (labels, rows)."""
         split = len(self.offset)
         # BLAS is quicker with the tall matrix on the left, even counting the copy.
-        result = self.dense @ weights[:, split:].T
+        result = dense_times(self.dense, weights[:, split:].T)
         if split:
             result += times(self.sparse, weights[:, :split].T) - weights[:, :split] @ self.offset
         return np.ascontiguousarray(result.T)
@@ -52,11 +52,11 @@ class Design:
     def pull(self, slopes: np.ndarray) -> np.ndarray:
         """(labels, rows) to (labels, columns)."""
         if not len(self.offset):
-            return slopes @ self.dense
+            return dense_times(slopes, self.dense)
         first = times(self._sparse_transposed, slopes.T).T - np.outer(
             slopes.sum(axis=1), self.offset
         )
-        return np.hstack([first, slopes @ self.dense])
+        return np.hstack([first, dense_times(slopes, self.dense)])
 
     @cached_property
     def _sparse_transposed(self) -> sp.csr_array:

@@ -7,8 +7,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from mlc_core.compiling import kernel
-from mlc_core.executor import row_chunks
-from mlc_core.solvers.products import Csr, parts
+from mlc_core.executor import in_threads, row_chunks
+from mlc_core.solvers.products import Csr, dense_times, parts
 
 # Learning stops once an iteration lowers the error by less than this share.
 SETTLED = 0.01
@@ -27,11 +27,13 @@ class Iteration:
 def sparse_codes(points: np.ndarray, atoms: np.ndarray, q: int) -> sp.csr_array:
     """(rows, d) codes with at most q non-zeros each, for unit `atoms` (d, k)."""
     q = min(q, *atoms.shape)
-    gram = atoms @ atoms.T if q > 1 else np.empty((0, 0), np.float32)
+    gram = dense_times(atoms, atoms.T) if q > 1 else np.empty((0, 0), np.float32)
     chosen = np.zeros((len(points), q), np.int32)
     values = np.zeros((len(points), q), np.float32)
-    for rows in row_chunks(len(points), 2048):
-        _pursue(points[rows] @ atoms.T, gram, chosen[rows], values[rows])
+    in_threads(
+        lambda rows: _pursue(points[rows] @ atoms.T, gram, chosen[rows], values[rows]),
+        row_chunks(len(points), 600),
+    )
     starts = np.arange(0, chosen.size + 1, q)
     codes = sp.csr_array((values.ravel(), chosen.ravel(), starts), (len(points), len(atoms)))
     codes.eliminate_zeros()

@@ -5,11 +5,14 @@ from collections.abc import Callable
 import numpy as np
 import scipy.linalg as la
 
+from mlc_core.executor import in_threads, row_chunks
 from mlc_core.progress import SILENT, Progress
+from mlc_core.solvers.products import dense_times
 
 OVERSAMPLING = 16
 # In float32, an eigenvalue this far below the largest may be rounding alone.
 NOISE = 1e-5
+_COLUMNS_A_PIECE = 208
 
 
 def leading_eigenvectors(
@@ -33,15 +36,30 @@ def leading_eigenvectors(
             basis = _orthonormal(multiply(basis))
             progress.report((iteration + 1) / (iterations + 2))
         overlap = _gram(basis)
-        values, rotation = la.eigh(basis.T @ multiply(basis), overlap, check_finite=False)
-        vectors = basis @ rotation
+        projected = _symmetric_product(basis, multiply(basis))
+        values, rotation = la.eigh(projected, overlap, check_finite=False)
+        vectors = dense_times(basis, rotation)
     keep = np.flatnonzero(values > NOISE * max(values[-1], 1e-20))[::-1][:k]
     return values[keep], np.ascontiguousarray(vectors[:, keep], np.float32)
 
 
+def _over_a_triangle(work: Callable[[slice], object], size: int) -> None:
+    """`work` on each piece of a triangular matrix's columns, the tallest first."""
+    in_threads(work, row_chunks(size, _COLUMNS_A_PIECE)[::-1])
+
+
+def _symmetric_product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """leftᵀ right, where that is symmetric, so that only one half needs computing."""
+    upper = np.zeros((left.shape[1],) * 2, np.float32)
+    _over_a_triangle(
+        lambda c: np.matmul(left[:, : c.stop].T, right[:, c], upper[: c.stop, c]), len(upper)
+    )
+    return np.triu(upper) + np.triu(upper, 1).T
+
+
 def _gram(basis: np.ndarray) -> np.ndarray:
     """basisᵀ basis, lifted just enough to be positive definite in float32."""
-    gram = basis.T @ basis
+    gram = _symmetric_product(basis, basis)
     gram[np.diag_indices_from(gram)] += 1e-6 * max(np.abs(gram).sum(axis=1).max(), 1)
     return gram
 
@@ -51,4 +69,8 @@ def _orthonormal(basis: np.ndarray) -> np.ndarray:
     basis /= np.maximum(np.sqrt(np.einsum("ij,ij->j", basis, basis)), np.float32(1e-20))
     factor = la.cholesky(_gram(basis).T, lower=True, overwrite_a=True, check_finite=False)
     inverse, _ = la.lapack.strtri(factor, lower=True, overwrite_c=True)
-    return la.blas.strmm(1.0, inverse, basis.T, lower=True, overwrite_b=True).T
+    out = np.empty_like(basis)
+    _over_a_triangle(
+        lambda c: np.matmul(basis[:, : c.stop], inverse[c, : c.stop].T, out[:, c]), len(inverse)
+    )
+    return out

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from threadpoolctl import threadpool_limits
 
 from mlc_core.data.dataset import Dataset, Documents, as_features, as_texts
 from mlc_core.data.sample import sample_dataset
@@ -60,6 +61,13 @@ def test_the_same_seed_gives_the_same_result_and_progress_only_rises(run):
     fractions = [event.fraction for event in events]
     assert fractions == sorted(fractions) and fractions[-1] == pytest.approx(1)
     assert any(event.point for event in events)
+
+
+def test_the_number_of_blas_threads_changes_nothing(run):
+    for threads in 1, 3:
+        with threadpool_limits(threads):
+            again = train(run.dataset, run.settings)
+        np.testing.assert_array_equal(again.scores("test"), run.scores("test"))
 
 
 def test_the_test_rows_choose_nothing(run):

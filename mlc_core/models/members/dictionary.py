@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import scipy.sparse as sp
 
-from mlc_core.executor import row_chunks
+from mlc_core.executor import one_blas_thread, row_chunks
 from mlc_core.features.dictionary import (
     ROWS_A_CHUNK,
     DictionaryFeatures,
@@ -77,6 +77,7 @@ def _probabilities(design: Design, weights: np.ndarray, fixed: np.ndarray) -> np
     return to_probabilities(np.where(fixed == 0, design.margins(weights).T, fixed))
 
 
+@one_blas_thread()
 def learn_features(
     settings: DictionarySettings,
     X: sp.csr_array,
