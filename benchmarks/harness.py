@@ -78,7 +78,15 @@ def mlc_train(train: Path, test: Path | None, method: str, toml: str = "", **opt
 
 def baseline(name: str, train: Path, test: Path) -> dict:
     # LibMultiLabel needs an older SciPy, so it gets an environment of its own.
-    older = ["--with", "libmultilabel", "--with", "scipy<1.14", "--with", "numpy<2"]
+    older = [
+        "--python=3.11",
+        "--with",
+        "libmultilabel",
+        "--with",
+        "scipy<1.14",
+        "--with",
+        "numpy<2",
+    ]
     runner = (
         ["uv", "run", "--isolated", "--no-project", *older]
         if name == "libmultilabel"

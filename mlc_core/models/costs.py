@@ -143,7 +143,7 @@ def member_cost(shape: Shape, member: MemberSettings) -> Cost:
                 * (1 + member.emphasis / 2)
             )
             weights = 8 * min(columns * labels / 2, 3 * entries) * values
-            passing += 2 * weights
+            passing += weights + weights / values
         case "neighbours":
             step = min(0.1e-9 * per_row, 0.03e-9 * columns)
             seconds = shape.scored * rows * (0.3e-9 + step) / shape.fits
