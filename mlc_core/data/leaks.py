@@ -48,12 +48,12 @@ def find_leaks(dataset: Dataset) -> dict[int, int]:
     found = agrees(pairs.data, marked[pairs.row], positives[pairs.col])
     leaks = dict(zip(pairs.row[found].tolist(), pairs.col[found].tolist(), strict=True))
     measures = np.argsort(-marked, kind="stable")[: min(_MOST_MEASURES, int((marked > 0).sum()))]
-    columns = features[:, measures].tocsc()
+    columns, by_label = features[:, measures].tocsc(), labels.tocsc()
     for at, feature in enumerate(measures):
         values = np.zeros(len(rows), np.float32)
         span = slice(columns.indptr[at], columns.indptr[at + 1])
         values[columns.indices[span]] = columns.data[span]
-        for label, both, beyond in _extremes(values, labels, positives):
+        for label, both, beyond in _extremes(values, labels, by_label):
             if agrees(np.array(both), np.array(beyond), positives[label]):
                 leaks[int(feature)] = label
     for features_of_column in category_spans(dataset).values():
@@ -68,16 +68,18 @@ def find_leaks(dataset: Dataset) -> dict[int, int]:
 
 
 def _extremes(
-    values: np.ndarray, labels: sp.csr_array, positives: np.ndarray
+    values: np.ndarray, labels: sp.csr_array, by_label: sp.csc_array
 ) -> Iterator[tuple[int, int, int]]:
     """For labels of the highest and lowest rows: how many of the rows at that end have them."""
     for signed in (values, -values):
         top = int(signed.argmax())
+        ties = np.count_nonzero(signed == signed[top])
         for label in labels.indices[labels.indptr[top] : labels.indptr[top + 1]][:5]:
-            count = positives[label]
-            # Ties with the top that far outnumber the label's rows rule it out cheaply.
-            if count < _FEWEST_ROWS or (signed == signed[top]).sum() > 1.1 * count:
+            rows = by_label.indices[by_label.indptr[label] : by_label.indptr[label + 1]]
+            if (count := len(rows)) < _FEWEST_ROWS or ties > 1.1 * count:
+                continue
+            # Far more rows than the label's that reach its low values rule it out cheaply.
+            if np.count_nonzero(signed >= np.sort(signed[rows])[count // 20]) > 1.1 * count:
                 continue
             beyond = signed >= np.partition(signed, -count)[-count]
-            owners = np.repeat(beyond, np.diff(labels.indptr))
-            yield int(label), int((labels.indices[owners] == label).sum()), int(beyond.sum())
+            yield int(label), int(beyond[rows].sum()), int(beyond.sum())
