@@ -69,9 +69,12 @@ def _predicting(name):
     learning = ~dataset.in_test_file
     vectorizer = TfidfVectorizer(sublinear_tf=True)
     X, Y = vectorizer.fit_transform(texts[learning]), dataset.labels[learning].toarray()
-    options = {"l1_ratio": 1, "solver": "liblinear", "tol": 1e-3}
+    options = {"l1_ratio": 1, "solver": "newton-cd", "tol": 1e-3}
     logistic = [
-        LogisticRegression(C=C, **options).fit(X, y) for C in (2, 6, 10) for y in Y.T if y.any()
+        LogisticRegression(alpha=1 / C, **options).fit(X, y)
+        for C in (2, 6, 10)
+        for y in Y.T
+        if y.any()
     ]
     ridges = [Ridge(alpha).fit(X, Y) for alpha in (0.4, 0.8, 1.2)]
     index = NearestNeighbors(n_neighbors=50, metric="cosine", n_jobs=-1).fit(X)

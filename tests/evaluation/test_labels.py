@@ -17,7 +17,7 @@ def test_the_table_matches_scikit_learn(blend_run):
     point = blend_run.point.changed(p=0.3)
     table = labels.label_table(blend_run, point)
     truth, given = blend_run.truth("validation"), blend_run.predictions("validation", point)
-    wanted = precision_recall_fscore_support(truth, given, zero_division=0)
+    wanted = precision_recall_fscore_support(truth, given, average=None, zero_division=0)
     for name, values in zip(("precision", "recall", "f1", "support"), wanted, strict=True):
         assert table[name] == pytest.approx(values)
     assert (table["missed"] == (truth & ~given).sum(axis=0)).all()
@@ -56,7 +56,7 @@ def test_the_best_threshold_is_short_and_still_the_best(one_label):
 
 
 def test_calibration_matches_scikit_learn(one_label):
-    share, score = calibration_curve(*one_label, n_bins=10)
+    share, score = calibration_curve(*one_label, n_bins=10, strategy="uniform")
     bins = labels.calibration(*one_label)
     assert bins["share"] == pytest.approx(share)
     assert bins["score"] == pytest.approx(score)

@@ -90,7 +90,7 @@ def test_lambda_buys_recall_only_with_the_penalised_bias():
 def test_the_free_bias_is_scikit_learns():
     features, design = dictionary._features(dictionary._PENALTY_K)
     held_out, penalty = features.design(corpus().held_out).dense[:, :-1], 1 / 8
-    model = LogisticRegression(C=1 / (2 * penalty * len(corpus().truth)))
+    model = LogisticRegression(alpha=2 * penalty * len(corpus().truth))
     predicted = [model.fit(design.dense[:, :-1], y).predict(held_out) for y in corpus().truth.T]
     expected = metrics.figures(corpus().held_out_truth, np.column_stack(predicted))
     recall = dictionary.penalty_path(False).rates["recall"][dictionary.PENALTIES.index(penalty)]

@@ -81,7 +81,7 @@ def test_features_and_scores_follow_the_formulas(dataset, classifier_input, cont
     )
     Z = transcription(X, split.training, classifier_input, contrast, epsilon, rounds=2)
     for part, fit in ("validation", split.training), ("test", split.learning):
-        oracle = LogisticRegression(C=1 / (2 * PENALTY * len(fit)), fit_intercept=False, tol=1e-8)
+        oracle = LogisticRegression(alpha=2 * PENALTY * len(fit), fit_intercept=False, tol=1e-8)
         expected = [oracle.fit(Z[fit], y).predict_proba(Z[run.rows(part)])[:, 1] for y in Y[fit].T]
         np.testing.assert_allclose(run.scores(part), np.transpose(expected), atol=0.015)
 

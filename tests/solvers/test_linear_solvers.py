@@ -45,16 +45,8 @@ def test_l1_logistic_matches_for_every_c(problem):
     usual, usual_bias = fit_l1_logistic(transposed(X), Y, Cs)
     for index, C in enumerate(Cs):
         for label, y in enumerate(Y.T):
-            # A large intercept scale leaves liblinear's intercept all but free.
-            oracle = LogisticRegression(
-                l1_ratio=1,
-                solver="liblinear",
-                C=C,
-                tol=1e-7,
-                intercept_scaling=1e3,
-                max_iter=2000,
-                random_state=0,
-            ).fit(X.astype(float), y)
+            oracle = LogisticRegression(alpha=1 / C, l1_ratio=1, solver="newton-cd", tol=1e-9)
+            oracle.fit(X.astype(float), y)
 
             def objective(w, b, C=C, y=y):
                 return np.abs(w).sum() + C * log_losses(X @ w + b, y).sum()
@@ -108,13 +100,13 @@ def test_penalised_classifier_matches_with_its_bias_penalised(problem, penalty, 
     tight, objective = fit_penalised(design, Y, penalty, spectrum, hinge=hinge, tolerance=1e-8)
     _, usual_objective = fit_penalised(design, Y, penalty, spectrum, hinge=hinge)
 
-    options = {
-        "C": 1 / (2 * penalty * len(Y)),
-        "fit_intercept": False,
-        "tol": 1e-9,
-        "max_iter": 5000,
-    }
-    oracle = LinearSVC(dual=False, **options) if hinge else LogisticRegression(**options)
+    options = {"fit_intercept": False, "tol": 1e-9, "max_iter": 5000}
+    alpha = 2 * penalty * len(Y)
+    oracle = (
+        LinearSVC(C=1 / alpha, dual=False, **options)
+        if hinge
+        else LogisticRegression(alpha=alpha, **options)
+    )
     expected = np.array([oracle.fit(columns, y).coef_[0] for y in Y.T])
     margins = columns @ expected.T
     losses = (
