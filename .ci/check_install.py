@@ -1,6 +1,7 @@
 """Install as a user would, outside the checkout, and train the sample in a browser.
 
-Run with `uv run pytest .ci/check_install.py`. The git check installs the last commit.
+Run with `uv run pytest .ci/check_install.py`. The git check installs the last commit;
+CI leaves it out, to save a minute.
 """
 
 import os

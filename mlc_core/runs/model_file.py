@@ -18,7 +18,6 @@ from mlc_core.storable import flatten, rebuild
 if TYPE_CHECKING:
     from mlc_core.models.model import Model
 
-SUFFIX = ".mlc"
 CONTENTS_NOTICE = (
     "The model file holds the vocabulary of your documents and, with nearest neighbours, "
     "the training documents' vectors. Share it only as you would the data."
