@@ -1,3 +1,4 @@
+import inspect
 import re
 import subprocess
 import sys
@@ -9,6 +10,12 @@ from mlc_core.runs import reproduce
 def test_every_public_name_exists():
     assert [getattr(mlc_core, name).__name__ for name in mlc_core.__all__] == mlc_core.__all__
     assert not hasattr(mlc_core, "no_such_name")
+
+
+def test_every_public_function_has_a_readable_signature():
+    functions = filter(inspect.isfunction, (getattr(mlc_core, name) for name in mlc_core.__all__))
+    signatures = {function.__name__: inspect.signature(function) for function in functions}
+    assert list(signatures["save_model"].parameters) == ["model", "target"]
 
 
 def test_importing_the_package_loads_no_library():

@@ -1,5 +1,8 @@
 """Python callers' texts, data frames and matrices as documents."""
 
+# Keeps `inspect.signature` working on public functions that name the unimported `Model`.
+from __future__ import annotations
+
 import warnings
 from typing import TYPE_CHECKING, Any
 

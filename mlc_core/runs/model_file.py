@@ -1,5 +1,8 @@
 """A model as one file: a zip of JSON and .npy arrays, so that opening it can run no code."""
 
+# Keeps `inspect.signature` working on public functions that name the unimported `Model`.
+from __future__ import annotations
+
 import importlib
 import io
 import json
