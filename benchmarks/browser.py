@@ -8,7 +8,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.chromium import redraw_seconds, served, tab, wait_until_quiet
+from benchmarks.chromium import redraw_seconds, roomier_way, served, tab, wait_until_quiet
 from benchmarks.harness import load
 from mlc_core import preset, train
 from mlc_core.runs.store import Workspace
@@ -45,9 +45,8 @@ def page_seconds(title: str, home: Path, run_id: str) -> dict:
         for name in "p", "λ":
             slider = page.get_by_role("group", name=name, exact=True).get_by_role("slider")
             if slider.count():
-                low, now, high = (float(slider.get_attribute(at)) for at in ("min", "value", "max"))
-                key = "ArrowRight" if high - now > now - low else "ArrowLeft"
-                count = MOVES if name == "p" else min(MOVES, int(max(high - now, now - low)))
+                key, room = roomier_way(slider)
+                count = MOVES if name == "p" else min(MOVES, int(room))
                 times[name] = [redraw_seconds(page, slider, key) for _ in range(count)]
     cells = {
         name: f"{statistics.median(each):.2f} ({each[0]:.2f})" if each else ""

@@ -85,6 +85,12 @@ def wait_until_quiet(server: psutil.Popen) -> None:
             before, used = used, sum(sum(each.cpu_times()[:2]) for each in family)
 
 
+def roomier_way(slider: Locator) -> tuple[str, float]:
+    """The arrow key that leads to the slider's farther end, and how far that is."""
+    low, now, high = (float(slider.get_attribute(at)) for at in ("min", "value", "max"))
+    return ("ArrowRight", high - now) if high - now > now - low else ("ArrowLeft", now - low)
+
+
 def redraw_seconds(page: Page, control: Locator, key: str | None = None) -> float:
     """Seconds to the redraw after pressing `key` on a control, or after clicking it."""
     page.wait_for_timeout(700)

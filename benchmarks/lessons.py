@@ -4,7 +4,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.chromium import redraw_seconds, served, tab, wait_until_quiet
+from benchmarks.chromium import redraw_seconds, roomier_way, served, tab, wait_until_quiet
 from pages.ui.lessons import LESSONS
 
 MOVES = 3
@@ -18,10 +18,7 @@ def measure():
             body.locator(".main-svg").first.wait_for()
             wait_until_quiet(server)
             if (control := body.get_by_role("slider").first).count():
-                low, now, high = (
-                    float(control.get_attribute(at)) for at in ("min", "value", "max")
-                )
-                key = "ArrowRight" if high - now > now - low else "ArrowLeft"
+                key, _ = roomier_way(control)
             else:
                 control, key = body.get_by_role("checkbox").first, "Space"
             times = [redraw_seconds(page, control, key) for _ in range(MOVES)]
