@@ -105,7 +105,7 @@ def _time(name: str, path: Path, repeats: int) -> dict[str, float]:
     return min(runs, key=lambda run: run["seconds"])
 
 
-def measure(repeats: int = 2) -> list[dict]:
+def measure(repeats: int = 5) -> list[dict]:
     """One record for each file. `ratio` is our time over the peer's; `required` is its limit.
 
     The growth figures compare the file with a tenth of it, so linear growth is at most 10.

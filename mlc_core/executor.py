@@ -6,11 +6,12 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, Protocol
 
 from mlc_core.progress import SILENT, Progress
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = os.process_cpu_count() or 1
 
 _free_cores = threading.Semaphore(CORES)
 _this_thread = threading.local()
@@ -56,6 +57,41 @@ def in_threads[T, R](
         finally:
             pool.shutdown(cancel_futures=True)
     return results
+
+
+def in_relay[T, R](work: Callable[[T], R], items: Iterable[T], keep: Callable[[R], object]) -> None:
+    """`keep(work(item))` for each item of a long stream; only `work` runs side by side.
+
+    One thread fetches, works on and keeps an item, which so stays in one core's cache. Of several
+    errors, the earliest item's is raised.
+    """
+    stream, fetching, failed = iter(items), threading.Lock(), threading.Event()
+    last_turn = threading.Event()
+    last_turn.set()
+
+    def run(_: int) -> None:
+        nonlocal last_turn
+        while not failed.is_set():
+            done = threading.Event()
+            try:
+                with fetching:
+                    earlier, last_turn = last_turn, done
+                    fetched = list(islice(stream, 1))
+                if not fetched:
+                    return
+                result = work(fetched[0])
+                earlier.wait()
+                if not failed.is_set():
+                    keep(result)
+            except BaseException:
+                earlier.wait()
+                if not failed.is_set():
+                    failed.set()
+                    raise
+            finally:
+                done.set()
+
+    in_threads(run, range(min(CORES, 4)))
 
 
 class _BlasLimit:

@@ -9,7 +9,7 @@ import pytest
 
 from mlc_core.data.sample import sample_dataset
 from mlc_core.errors import WorkbenchError
-from mlc_core.executor import CORES, in_threads, open_executor
+from mlc_core.executor import CORES, in_relay, in_threads, open_executor
 from mlc_core.models.pipeline import train
 from mlc_core.models.settings import preset
 from mlc_core.progress import SILENT, Progress
@@ -32,6 +32,19 @@ def test_nested_work_keeps_its_order_and_never_oversubscribes():
     results = in_threads(lambda outer: in_threads(leaf, range(outer, outer + 5)), range(0, 30, 5))
     assert [item for inner in results for item in inner] == list(range(30))
     assert max(most) <= CORES
+
+
+def test_a_relay_keeps_results_in_order_and_raises_the_earliest_error():
+    def work(item):
+        time.sleep(0.002 * (item % 2 == 0))
+        if item >= 20:
+            raise ValueError(item)
+        return item
+
+    kept = []
+    with pytest.raises(ValueError, match=r"^20$"):
+        in_relay(work, range(10**9), kept.append)
+    assert kept == list(range(20))
 
 
 @pytest.fixture(scope="module")

@@ -12,8 +12,9 @@ from mlc_core.data.formats.arff import DATA_LINE
 from mlc_core.data.formats.delimited import SEPARATOR_WORDS, guess_separator
 from mlc_core.data.formats.libsvm import SIZE_LINE
 from mlc_core.data.reading import Reading
-from mlc_core.data.sources import DAMAGE, File, undecodable
+from mlc_core.data.sources import DAMAGE, File
 from mlc_core.data.table import NoRows, Request, Table
+from mlc_core.data.text import Text, undecodable
 from mlc_core.errors import WorkbenchError
 
 # A file up to this size is read whole, and a larger one in parts of about this size.
@@ -46,7 +47,7 @@ def tables_in_turn(file: File, request: Request) -> Iterator[Table]:
     heading, skipped, first = "", 0, True
     for part in _whole_records(_parts(file, encoding), separator):
         try:
-            table = formats.READERS[kind]((heading + part).encode(), request)
+            table = _read_part(file, heading + part, kind, request)
         except WorkbenchError as error:
             if isinstance(error, NoRows) and not first:
                 continue
@@ -61,6 +62,10 @@ def tables_in_turn(file: File, request: Request) -> Iterator[Table]:
             skipped -= heading.count("\n")
             settled = request.choices.but(header_row=table.found.get("header_row"))
             request = replace(request, choices=settled)
+
+
+def _read_part(file: File, part: str, kind: str, request: Request) -> Table:
+    return formats.TEXT_READERS[kind](Text(file.holding(part.encode()), "utf-8"), request)
 
 
 def _moved_down(refusal: str, lines: int) -> str:
@@ -115,8 +120,6 @@ def _heading(part: str, kind: str, table: Table) -> str:
 def _json_columns(file: File, encoding: str, request: Request) -> list[str]:
     """Every part must have the same columns, though a key may first appear late."""
     tables = (
-        formats.READERS["json"](part.encode(), request)
-        for part in _parts(file, encoding)
-        if part.strip()
+        _read_part(file, part, "json", request) for part in _parts(file, encoding) if part.strip()
     )
     return list(dict.fromkeys(name for table in tables for name in table.names))

@@ -11,12 +11,12 @@ from mlc_core.data.cells import decimal_mark_of, distinct, read_numbers
 from mlc_core.data.dataset import Documents
 from mlc_core.data.labels import indicator, natural_order
 from mlc_core.data.reading import Question, Reading
-from mlc_core.data.table import Table, joined, name_key
-from mlc_core.data.threads import in_threads
+from mlc_core.data.table import Table, joined, name_key, pooled_array
 from mlc_core.data.wording import counted, listed, quoted
 from mlc_core.errors import WorkbenchError
+from mlc_core.executor import in_relay, in_threads, row_chunks
 
-_DENSE_BLOCK = 1 << 19
+_DENSE_BLOCK = 1 << 17
 
 
 def find_categories(table: Table, columns: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -83,20 +83,28 @@ def _numbers(table: Table, columns: Sequence[str], reading: Reading) -> sp.csr_a
         return table.matrix[:, [table.in_matrix[column] for column in columns]]
     mark = reading.decimal_mark
     insist = "decimal_mark" in reading.corrected
-    values = list(in_threads(lambda column: read_numbers(table, column, mark, insist), columns))
-    count = sum(map(np.count_nonzero, values))
-    data, places = np.empty(count, np.float32), np.empty(count, np.int32)
-    bounds = np.zeros(len(table) + 1, np.int32)
+    by_column = pooled_array((len(columns), len(table)), np.float32)
+
+    def read_column(place: int) -> np.ndarray:
+        by_column[place] = read_numbers(table, columns[place], mark, insist)
+        return by_column[place] != 0
+
+    counts = np.zeros(len(table), np.int32)
+    in_relay(read_column, range(len(columns)), counts.__iadd__)
+    bounds = np.r_[0, np.cumsum(counts)].astype(np.int32)
+    data, places = pooled_array(bounds[-1], np.float32), pooled_array(bounds[-1], np.int32)
     step = max(_DENSE_BLOCK // len(columns), 64)
     every_place = np.tile(np.arange(len(columns), dtype=np.int32), min(step, len(table)))
-    for start in range(0, len(table), step):
-        dense = np.ascontiguousarray(np.array([part[start : start + step] for part in values]).T)
-        kept = dense != 0
-        ends = bounds[start + 1 : start + step + 1]
-        ends[:] = bounds[start] + np.cumsum(np.count_nonzero(kept, axis=1))
-        span = slice(bounds[start], ends[-1])
-        data[span], places[span] = dense[kept], every_place[: kept.size][kept.ravel()]
-    return sp.csr_array((data, places, bounds), (len(table), len(columns)))
+
+    def fill(rows: slice) -> None:
+        dense = by_column[:, rows].T.ravel()
+        kept, span = dense != 0, slice(bounds[rows.start], bounds[rows.stop])
+        data[span], places[span] = dense[kept], every_place[: len(dense)][kept]
+
+    in_threads(fill, row_chunks(len(table), step))
+    matrix = sp.csr_array((data, places, bounds), (len(table), len(columns)))
+    matrix.has_sorted_indices = True
+    return matrix
 
 
 def _one_hot(table: Table, column: str, values: Sequence[str], notes: list[str]) -> sp.csr_array:

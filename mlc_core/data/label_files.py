@@ -78,7 +78,7 @@ def columns_from_neighbour(file: File, table: Table, notes: list[str]) -> tuple[
 
 
 def _lines(file: File) -> list[str]:
-    data, _ = formats.read_text(file, _request(file))
+    data = formats.open_text(file, _request(file)).whole
     return [line.strip() for line in data.decode().removesuffix("\n").split("\n")]
 
 

@@ -2,10 +2,12 @@
 
 import ast
 import json
+import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -202,13 +204,16 @@ def from_names(
 
     real = np.array([word not in ("", NOT_TAGGED) for word in spellings], bool)
     by_cell = indicator(owners, words.indices.to_numpy(), (len(cells), len(spellings)))[:, real]
-    asked = mask(pc.equal(cells, NOT_TAGGED))[places].reshape(len(columns), -1).any(axis=0)
-    entries = by_cell[places].tocoo()
-    matrix = indicator(entries.row % len(table), entries.col, (len(table), int(real.sum())))
-    empty = np.diff(matrix.indptr) == 0
     names = tuple(word for word, kept in zip(spellings, real, strict=True) if kept)
-    labels = _merge_spellings(Labels(names, matrix, empty & ~asked, empty & asked), notes)
-    return labels.renamed(labels.names, natural_order(labels.names)), separator
+    # Names are settled on the distinct cells, which are few.
+    asked = mask(pc.equal(cells, NOT_TAGGED))
+    labels = Labels(names, by_cell, ~asked, asked)
+    labels = _merge_spellings(labels, notes, np.bincount(places, minlength=len(cells)))
+    labels = labels.renamed(labels.names, natural_order(labels.names))
+    by_column = places.reshape(len(columns), -1)
+    matrix = reduce(operator.add, (labels.matrix[own] for own in by_column))
+    empty, asked = np.diff(matrix.indptr) == 0, asked[by_column].any(axis=0)
+    return Labels(labels.names, matrix, empty & ~asked, empty & asked), separator
 
 
 def _has_breaks(cells: pa.LargeStringArray) -> bool:
@@ -250,7 +255,9 @@ def from_ticks(table: Table, columns: Sequence[str], notes: list[str]) -> Labels
     kept = ~unknown[rows]
     matrix = indicator(rows[kept], places[kept], (len(table), len(columns)))
     labels = Labels(tick_names(columns), matrix, blank, unknown)
-    return labels if table.matrix_names is not None else _merge_spellings(labels, notes)
+    if table.matrix_names is not None:
+        return labels
+    return _merge_spellings(labels, notes, np.ones(len(table), int))
 
 
 def tick_names(columns: Sequence[str]) -> tuple[str, ...]:
@@ -259,9 +266,12 @@ def tick_names(columns: Sequence[str]) -> tuple[str, ...]:
     return tuple(str(place + 1) for place in range(len(columns))) if nameless else tuple(columns)
 
 
-def _merge_spellings(labels: Labels, notes: list[str]) -> Labels:
-    """Names that differ only in letter case become their commonest spelling."""
-    counts = np.bincount(labels.matrix.indices, minlength=len(labels.names))
+def _merge_spellings(labels: Labels, notes: list[str], repeats: np.ndarray) -> Labels:
+    """Names that differ only in letter case become their commonest spelling.
+
+    repeats: (rows,) how many times each row counts.
+    """
+    counts = repeats @ labels.matrix
     spellings: dict[str, Counter[str]] = {}
     for name, count in zip(labels.names, counts, strict=True):
         spellings.setdefault(name_key(name), Counter())[name] += int(count)

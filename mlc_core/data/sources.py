@@ -1,7 +1,6 @@
-"""Paths and uploads, packed or not, as bytes and as text."""
+"""Paths and uploads, packed or not, as bytes."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
@@ -11,15 +10,13 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import dropwhile, islice
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import chardet
-
 from mlc_core.data import limits
 from mlc_core.data.reading import Question
-from mlc_core.data.wording import listed, quoted
+from mlc_core.data.wording import listed
 from mlc_core.errors import WorkbenchError
 
 _BLOCK = 1 << 20
@@ -30,7 +27,6 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
 }
 DAMAGE = OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.|readme|licen[cs]e)|/$", re.IGNORECASE)
-_CODE_FENCE = re.compile(rb"```\w*\n(.*\n)```\s*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -74,6 +70,23 @@ class File:
         except WorkbenchError:
             raise
         except DAMAGE as error:
+            raise self.damaged() from error
+
+    def line_parts(self, size: int) -> Iterator[tuple[int, bytes]]:
+        """Whole lines, about `size` bytes at a time, with their place. Not for a packed file."""
+        try:
+            with self.open() as stream:
+                place = 0
+                while True:
+                    # Finding the line's end first spares a copy of each part.
+                    stream.seek(place + size)
+                    length = size + len(stream.readline())
+                    stream.seek(place)
+                    if not (part := stream.read(length)):
+                        return
+                    yield place, part
+                    place += len(part)
+        except OSError as error:
             raise self.damaged() from error
 
     def damaged(self) -> WorkbenchError:
@@ -181,47 +194,3 @@ def _member(archive: File, inside: dict[str, File], member: str | None, prefer: 
     return replace(
         inside[likely[0]], neighbours=lambda: xml, member=likely[0], members=tuple(names)
     )
-
-
-def detect_encoding(file: File) -> str:
-    sample = file.head
-    if b"\0" not in sample[:64]:
-        # Lines of ASCII say nothing about the encoding, and would drown those that do.
-        blocks = islice(dropwhile(bytes.isascii, file.blocks(1 << 16)), 3)
-        lines = b"".join(blocks).splitlines(keepends=True)
-        sample = b"".join(line for line in lines if not line.isascii())
-    era = chardet.EncodingEra.MODERN_WEB
-    if b"\r" in file.head[:-1] and b"\n" not in file.head:
-        # Only files with old Mac line ends are at all likely to have a Mac encoding.
-        era |= chardet.EncodingEra.LEGACY_MAC
-    found = chardet.detect(sample[: 1 << 15], encoding_era=era, prefer_superset=True)["encoding"]
-    return codecs.lookup(found or "utf-8").name
-
-
-def undecodable(file: File, encoding: str, line: int) -> Question:
-    return Question(
-        f"{file.name}, line {line}: this is not {encoding} text, so save the file as UTF-8 or "
-        "name its encoding with {option}.",
-        "encoding",
-    )
-
-
-def as_utf8(file: File, data: bytes, encoding: str) -> bytes:
-    """UTF-8 with no byte-order mark, and a line feed for each line end."""
-    try:
-        if not (encoding == "utf-8" and data.isascii()):
-            text = data.decode(encoding)
-            data = data if encoding == "utf-8" else text.encode()
-    except LookupError as error:
-        raise Question(
-            f"{quoted(encoding)} is not an encoding, so give {{option}} a name such as utf-8.",
-            "encoding",
-        ) from error
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise undecodable(file, encoding, line) from error
-    data = data.removeprefix(codecs.BOM_UTF8)
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    fenced = _CODE_FENCE.fullmatch(data)
-    return b"\n" + fenced[1] if fenced else data

@@ -116,6 +116,12 @@ def mask(flags: pa.Array) -> np.ndarray:
     return flags.to_numpy(zero_copy_only=False)
 
 
+def pooled_array(shape: int | tuple[int, ...], dtype: Any) -> np.ndarray:
+    """As `np.empty`, in Arrow's memory, whose large pages are far cheaper to touch first."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    return np.frombuffer(pa.allocate_buffer(size), dtype).reshape(shape)
+
+
 def _bounds(cells: pa.LargeStringArray) -> np.ndarray:
     return np.frombuffer(cells.buffers()[1] or b"", np.int64)[cells.offset :][: len(cells) + 1]
 
@@ -140,8 +146,9 @@ def tidy(cells: pa.LargeStringArray) -> pa.LargeStringArray:
         return cells
     # As signed bytes, whatever is not ASCII is below zero.
     if (lowest := data.min()) <= ord(" "):
-        bounds, used = _bounds(cells), filled(cells)
-        edges = data[np.r_[bounds[:-1][used], bounds[1:][used] - 1]]
+        # For an empty cell these are its neighbours' bytes, which are looked at anyway.
+        bounds = _bounds(cells)
+        edges = data.take(np.concatenate([bounds[:-1], bounds[1:] - 1]), mode="clip")
         cells = pc.utf8_trim_whitespace(cells) if (edges <= ord(" ")).any() else cells
     if lowest < 0:
         rows = np.flatnonzero(~mask(pc.string_is_ascii(cells)))
@@ -183,13 +190,15 @@ def make_table(
     unit: str = "line",
     keep_empty_rows: bool = False,
     keep_columns: bool = False,
+    are_tidy: bool = False,
     **found: Any,
 ) -> Table:
     """Tidy cells, without empty rows, nameless empty columns or repeats of the header."""
     limits.check_limit(name, len(cells), limits.MAX_COLUMNS, "columns")
     given = [cell.strip() for cell in header] if header else [""] * len(cells)
     columns, used = {}, np.zeros(len(lines), bool)
-    for column, title, values in zip(column_names(given), given, map(tidy, cells), strict=True):
+    tidied = cells if are_tidy else map(tidy, cells)
+    for column, title, values in zip(column_names(given), given, tidied, strict=True):
         has_value = filled(values)
         used |= has_value
         if title or keep_columns or has_value.any():

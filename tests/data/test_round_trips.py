@@ -68,7 +68,7 @@ def stripped(texts):
 
 
 def test_delimited(seed, monkeypatch):
-    monkeypatch.setattr("mlc_core.data.formats.regular._SLICE", 1)
+    monkeypatch.setattr("mlc_core.data.formats.regular._PART_BYTES", 1)
     separator, texts, tags = ",;\t|"[seed % 4], random_texts(seed, 900), random_tags(seed, rows=900)
     rows = [["text", "labels"], *([t, ";".join(g)] for t, g in zip(texts, tags, strict=True))]
     quoting = [csv.QUOTE_MINIMAL, csv.QUOTE_ALL][seed // 4 % 2]

@@ -4,22 +4,23 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-import numpy as np
-
-from mlc_core.data import limits
 from mlc_core.data.formats import arff, columnar, delimited, excel, libsvm, lines, records
 from mlc_core.data.reading import Reading
-from mlc_core.data.sources import File, as_utf8, detect_encoding
+from mlc_core.data.sources import File
 from mlc_core.data.table import NoRows, Request, Table, name_key
+from mlc_core.data.text import Text, detect_encoding
 from mlc_core.data.vocabulary import is_column_name
 from mlc_core.data.wording import listed, quoted
 from mlc_core.errors import WorkbenchError
 
-READERS: dict[str, Callable[[bytes, Request], Table]] = {
-    "csv": delimited.read_delimited,
+BINARY_READERS: dict[str, Callable[[bytes, Request], Table]] = {
     "excel": excel.read_excel,
     "parquet": columnar.read_parquet,
+}
+TEXT_READERS: dict[str, Callable[[Text, Request], Table]] = {
+    "csv": delimited.read_delimited,
     "json": records.read_json,
     "arff": arff.read_arff,
     "libsvm": libsvm.read_libsvm,
@@ -34,13 +35,13 @@ _TABLE_SUFFIXES = ".csv", ".tsv", ".tab", ".psv"
 
 def read_table(file: File, request: Request) -> Table:
     kind = request.choices.file_format or binary_format(file)
-    if kind and kind in _SIGNATURES.values():
-        table = READERS[kind](file.read(), request)
+    if kind and kind in BINARY_READERS:
+        table = BINARY_READERS[kind](file.read(), request)
     else:
-        data, encoding = read_text(file, request)
-        kind = kind or text_format(data, request)
-        table = READERS[kind](data, request)
-        table.found["encoding"] = encoding
+        text = open_text(file, request)
+        kind = kind or text_format(text.top, request)
+        table = TEXT_READERS[kind](text, request)
+        table.found["encoding"] = text.encoding
     table.found.update(file_format=kind, archive_member=file.member, archive_members=file.members)
     if others := [member for member in file.members if member != file.member]:
         table.notes.append(f"Read {quoted(file.name)} from the archive, and not {listed(others)}.")
@@ -74,23 +75,21 @@ def encoding_for(file: File, request: Request) -> str:
     return own if training.encoding.lower().startswith("utf") else training.encoding
 
 
-def read_text(file: File, request: Request) -> tuple[bytes, str]:
-    """The file as tidy UTF-8, and the encoding that it had."""
-    raw = file.read()
-    encoding = encoding_for(file.holding(raw), request)
-    controls = len(re.findall(rb"[\0-\x08\x0e-\x1a]", raw[:4096]))
-    if raw.startswith(b"%PDF") or (controls > 4 + len(raw[:4096]) / 50 and not _is_wide(encoding)):
+def open_text(file: File, request: Request) -> Text:
+    # A packed file is unpacked once, and one past the limit is refused here.
+    file = file.holding(file.read()) if file.packed or file.size > file.limit else file
+    find_encoding = partial(encoding_for, file, request)
+    says_nothing = file.head.isascii() and b"\0" not in file.head and not request.choices.encoding
+    text = Text(file, None if says_nothing else find_encoding(), find_encoding)
+    controls = len(re.findall(rb"[\0-\x08\x0e-\x1a]", file.head))
+    is_binary = controls > 4 + len(file.head) / 50 and not _is_wide(text.encoding)
+    if is_binary or file.head.startswith(b"%PDF"):
         raise WorkbenchError(
             f"{file.name} is not text or a table, so save the data as CSV, Excel, Parquet or JSON."
         )
-    data = as_utf8(file, raw, encoding)
-    if len(data) > limits.MAX_ROWS:
-        feeds = np.array_split(np.frombuffer(data, np.uint8), len(data) >> 18)
-        count = sum(int(np.count_nonzero(part == ord("\n"))) for part in feeds)
-        limits.check_limit(file.name, count, limits.MAX_ROWS, "lines")
-    if not data or data.isspace():
+    if not text.top.strip() and not text.whole.strip():
         raise NoRows(file.name)
-    return data, encoding
+    return text
 
 
 def _is_wide(encoding: str) -> bool:

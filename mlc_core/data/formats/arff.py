@@ -13,9 +13,10 @@ from mlc_core.data.cells import OFF, ON
 from mlc_core.data.dataset import as_texts
 from mlc_core.data.formats import tokens
 from mlc_core.data.table import NoRows, Request, Table, column_names, filled, mask, tidy
-from mlc_core.data.threads import in_threads
+from mlc_core.data.text import Text
 from mlc_core.data.wording import quoted
 from mlc_core.errors import WorkbenchError
+from mlc_core.executor import in_relay
 
 DATA_LINE = re.compile(rb"(?im)^[ \t]*@data\b.*\n?")
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -45,7 +46,8 @@ class _Attribute:
         return _BINARY if len(pair) == 2 and pair[0] in OFF and pair[1] in ON else _TEXT
 
 
-def read_arff(data: bytes, request: Request) -> Table:
+def read_arff(text: Text, request: Request) -> Table:
+    data = text.whole
     name = request.name
     if not (data_line := DATA_LINE.search(data)):
         raise WorkbenchError(f"{name} has no @data line, so add one above its rows.")
@@ -57,9 +59,9 @@ def read_arff(data: bytes, request: Request) -> Table:
 
     blocks, lines = [], []
     texts: dict[int, list] = {int(place): [] for place in np.flatnonzero(kinds == _TEXT)}
-    line_blocks = tokens.line_blocks(data, data_line.end())
-    entries = in_threads(lambda part: _entries(part[0], part[1], len(names), name), line_blocks)
-    for numbers, rows, places, values in entries:
+
+    def keep(entries: tuple) -> None:
+        numbers, rows, places, values = entries
         lines.append(numbers)
         limits.check_limit(name, sum(map(len, lines)) * len(texts), limits.MAX_CELLS, "cells")
         if texts:
@@ -77,6 +79,9 @@ def read_arff(data: bytes, request: Request) -> Table:
             tokens.sparse_block(parsed, rows, matrix_place[places], (len(numbers), width))
         )
         tokens.refuse_repeats(blocks[-1], name, numbers, "an attribute")
+
+    line_blocks = tokens.line_blocks(data, data_line.end())
+    in_relay(lambda part: _entries(part[0], part[1], len(names), name), line_blocks, keep)
     if not sum(map(len, lines)):
         raise NoRows(name)
     return Table(

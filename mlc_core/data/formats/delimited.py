@@ -18,7 +18,8 @@ from mlc_core.data.formats import tokens
 from mlc_core.data.formats.header import find_start, skipped_note
 from mlc_core.data.formats.regular import read_regular
 from mlc_core.data.reading import Question
-from mlc_core.data.table import NoRows, Request, Table, filled, make_table, mask, name_key
+from mlc_core.data.table import NoRows, Request, Table, filled, make_table, mask, name_key, tidy
+from mlc_core.data.text import Text
 from mlc_core.data.vocabulary import is_column_name, label_rank
 from mlc_core.data.wording import counted, quoted
 from mlc_core.errors import WorkbenchError
@@ -73,8 +74,8 @@ def records(
         line += text.count("\n", start, at)
 
 
-def read_delimited(data: bytes, request: Request) -> Table:
-    top = _top(data)
+def read_delimited(text: Text, request: Request) -> Table:
+    top = _top(text.top)
     word = request.choices.separator or guess_separator(top, request)
     separator = SEPARATOR_WORDS.get(word, word)
     if len(separator.encode()) != 1 or separator in '"\n':
@@ -90,25 +91,34 @@ def read_delimited(data: bytes, request: Request) -> Table:
     first_line = sample[start + has_header][0]
     offset = 0
     for _ in range(first_line - 1):
-        offset = data.index(b"\n", offset) + 1
+        offset = text.top.index(b"\n", offset) + 1
 
     width = len(rows[start])
     numbered = request.training.feature_count if request.training else request.labels_apart
     if numbered and not has_header and width >= _WIDE and all(map(NUMBER.fullmatch, rows[start])):
-        return _read_wide(data, offset, separator, width, request.name, found)
+        return _read_wide(text.whole, offset, separator, width, request.name, found)
     notes = skipped_note(rows, start, request.name)
-    body = None if separator == " " else read_regular(data, offset, first_line, separator, width)
-    spans_lines = separator == "\t" and body and len(body[1]) < data.count(b"\n", offset)
-    if body is None or (spans_lines and _each_line_is_a_row(data, offset, separator, width)):
-        header, body = _read_irregular(data, first_line, separator, header, request.name, notes)
-    cells, lines = body
-    cells = [unguarded(column) for column in cells] if b"'" in data else cells
-    if quoted_blanks := width == 1 and b'\n""' in data:
+    body = None if separator == " " else read_regular(text, offset, first_line, separator, width)
+    if body is None or (body.spans_lines and _each_line_is_a_row(text, offset, separator, width)):
+        header, cells, lines = _read_irregular(
+            text, first_line, separator, header, request.name, notes
+        )
+    else:
+        cells, lines = body.columns, body.lines
+    if quoted_blanks := width == 1 and b'\n""' in text.whole:
         # In a file of one column, "" is an empty document and an empty line is nothing.
-        written = filled(pc.utf8_trim_whitespace(tokens.split_lines(data)))[lines - 1]
+        written = filled(pc.utf8_trim_whitespace(tokens.split_lines(text.whole)))[lines - 1]
         cells, lines = [column.filter(written) for column in cells], lines[written]
     table = make_table(
-        request.name, header, cells, lines, "line", quoted_blanks, request.partial, **found
+        request.name,
+        header,
+        cells,
+        lines,
+        "line",
+        quoted_blanks,
+        request.partial,
+        are_tidy=True,
+        **found,
     )
     return replace(table, notes=notes + table.notes)
 
@@ -165,28 +175,28 @@ def guess_separator(top: str, request: Request) -> str:
     return best if scores[best] >= 0.9 else "none"
 
 
-def _each_line_is_a_row(data: bytes, offset: int, separator: str, width: int) -> bool:
+def _each_line_is_a_row(text: Text, offset: int, separator: str, width: int) -> bool:
     """True of a TSV file written without quoting, whose quotation marks are only text."""
     if separator != "\t" or width < 2:
         return False
-    tabs = pc.count_substring(tokens.split_lines(data[offset:].rstrip(b"\n")), "\t")
+    tabs = pc.count_substring(tokens.split_lines(text.whole[offset:].rstrip(b"\n")), "\t")
     return bool((tabs.to_numpy() == width - 1).all())
 
 
 def _read_irregular(
-    data: bytes,
+    text: Text,
     first_line: int,
     separator: str,
     header: list[str] | None,
     name: str,
     notes: list[str],
-) -> tuple[list[str] | None, tuple[list[pa.LargeStringArray], np.ndarray]]:
+) -> tuple[list[str] | None, list[pa.LargeStringArray], np.ndarray]:
     """The header, columns and line numbers of a file with stray quotes or uneven rows."""
-    width = len(header) if header else data.partition(b"\n")[0].count(b"\t") + 1
-    one_line = _each_line_is_a_row(data, 0, separator, width)
+    width = len(header) if header else text.top.partition(b"\n")[0].count(b"\t") + 1
+    one_line = _each_line_is_a_row(text, 0, separator, width)
     numbered = [
         (line, cells)
-        for line, cells in records(data.decode(), separator, name, one_line)
+        for line, cells in records(text.whole.decode(), separator, name, one_line)
         if line >= first_line and any(map(str.strip, cells))
     ]
     if not numbered:
@@ -203,7 +213,7 @@ def _read_irregular(
     limits.check_limit(name, len(rows) * width, limits.MAX_CELLS, "cells")
     cells = [as_texts(column) for column in islice(zip_longest(*rows, fillvalue=""), width)]
     cells += [as_texts([""] * len(rows))] * (width - len(cells))
-    return header, (cells, np.array(lines))
+    return header, [unguarded(tidy(column)) for column in cells], np.array(lines)
 
 
 def _have_row_names(rows: Sequence[list[str]], width: int) -> bool:

@@ -10,9 +10,10 @@ import scipy.sparse as sp
 from mlc_core.data import limits
 from mlc_core.data.formats import tokens
 from mlc_core.data.table import NoRows, Request, Table, mask
-from mlc_core.data.threads import in_threads
+from mlc_core.data.text import Text
 from mlc_core.data.wording import counted, quoted
 from mlc_core.errors import WorkbenchError
+from mlc_core.executor import in_relay
 
 SIZE_LINE = re.compile(rb"\s*(\d{1,18}) +(\d{1,18}) +(\d{1,18}) *(?:\n|\Z)")
 _ROW = re.compile(r"\s*([^\s:,]+(\s*,\s*[^\s:,]+)*|[\d\s]+?)?(\s*(?<!\S)(qid|-?\d+):[^\s,;]*)+\s*")
@@ -24,10 +25,12 @@ def looks_like_libsvm(lines: list[str]) -> bool:
     return sum(bool(_ROW.fullmatch(row)) for row in rows) > len(rows) / 2
 
 
-def read_libsvm(data: bytes, request: Request) -> Table:
+def read_libsvm(text: Text, request: Request) -> Table:
+    data = text.whole
     name, sizes = request.name, SIZE_LINE.match(data)
     line_blocks = tokens.line_blocks(data, sizes.end() if sizes else 0)
-    parts = list(in_threads(lambda part: _read_block(part[0], part[1], name), line_blocks))
+    parts: list[tuple] = []
+    in_relay(lambda part: _read_block(part[0], part[1], name), line_blocks, parts.append)
     if not parts:
         raise NoRows(name)
     blocks, lowests, labels, numbers, used = zip(*parts, strict=True)

@@ -12,6 +12,7 @@ import pyarrow as pa
 from mlc_core.data import limits
 from mlc_core.data.dataset import as_texts
 from mlc_core.data.table import NoRows, Request, Table, make_table
+from mlc_core.data.text import Text
 from mlc_core.errors import WorkbenchError
 
 # Numbers stay as they were written, so that a label 1.10 is not 1.1.
@@ -77,9 +78,9 @@ def _is_too_deep(value: Any) -> bool:
     return bool(level)
 
 
-def read_json(data: bytes, request: Request) -> Table:
+def read_json(text: Text, request: Request) -> Table:
     name = request.name
-    numbered = list(json_values(data.decode(), name))
+    numbered = list(json_values(text.whole.decode(), name))
     lines, records, unit = [line for line, _ in numbered], [value for _, value in numbered], "line"
     by_line = request.partial or request.suffix in (".jsonl", ".ndjson")
     if len(records) == 1 and not (by_line and isinstance(records[0], dict)):
