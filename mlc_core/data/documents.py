@@ -97,8 +97,8 @@ def _numbers(table: Table, columns: Sequence[str], reading: Reading) -> sp.csr_a
     every_place = np.tile(np.arange(len(columns), dtype=np.int32), min(step, len(table)))
 
     def fill(rows: slice) -> None:
-        dense = by_column[:, rows].T.ravel()
-        kept, span = dense != 0, slice(bounds[rows.start], bounds[rows.stop])
+        dense, span = by_column[:, rows].T.ravel(), slice(bounds[rows.start], bounds[rows.stop])
+        kept = slice(None) if len(data[span]) == len(dense) else dense != 0
         data[span], places[span] = dense[kept], every_place[: len(dense)][kept]
 
     in_threads(fill, row_chunks(len(table), step))

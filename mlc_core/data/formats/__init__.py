@@ -112,7 +112,7 @@ def text_format(data: bytes, request: Request) -> str:
         return "json"
     heading = re.split(r"[,;\t|]", first[0])
     titled = len(heading) > 1 and sum(is_column_name(cell.strip('"')) for cell in heading[:99]) > 1
-    labelled = sum(bool(lines.FASTTEXT_LABEL.search(line)) for line in first)
+    labelled = "__label__" in top and any(map(lines.FASTTEXT_LABEL.search, first))
     if labelled and (not titled or "__label__" in first[0]):
         return "fasttext"
     if libsvm.looks_like_libsvm(first[:30]) or request.suffix in (".svm", ".libsvm"):

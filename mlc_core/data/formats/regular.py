@@ -56,6 +56,7 @@ class _Piece(NamedTuple):
 
     values: np.ndarray
     is_quote: np.ndarray
+    has_apostrophe: bool
 
 
 class _Cells(NamedTuple):
@@ -83,7 +84,7 @@ def _whole_records(parts: Iterable[bytes]) -> Iterator[_Piece]:
             marks, feeds = np.flatnonzero(is_quote), np.flatnonzero(values == _LINE_FEED)
             end = feeds[np.searchsorted(marks, feeds) % 2 == 0].max(initial=-1) + 1
         if end:
-            yield _Piece(values[:end], is_quote[:end])
+            yield _Piece(values[:end], is_quote[:end], part.find(b"'", 0, end) >= 0)
         if len(held := part[end:]) > _LONGEST_RECORD:
             break
     if held:
@@ -91,7 +92,7 @@ def _whole_records(parts: Iterable[bytes]) -> Iterator[_Piece]:
 
 
 def _split(separator: int, width: int, piece: _Piece) -> _Cells:
-    values, is_special = piece
+    values, is_special = piece.values, piece.is_quote
     same = values == separator
     is_special |= same
     is_special |= np.equal(values, _LINE_FEED, out=same)
@@ -122,26 +123,24 @@ def _split(separator: int, width: int, piece: _Piece) -> _Cells:
     if quoted is not None:
         bounds[::2] += quoted
         bounds[1::2] -= quoted
-    cells = pc.take(
-        texts_from_buffers(bounds, values),
-        2 * _cells_by_row(ends, is_feed, width).T.ravel(),
-        boundscheck=False,
-        memory_pool=pa.system_memory_pool(),
-    )
+    strings, places = texts_from_buffers(bounds, values), _places_by_column(ends, is_feed, width)
+    cells = pc.take(strings, places, boundscheck=False, memory_pool=pa.system_memory_pool())
     bounds, text = text_buffers(tidy(cells))
-    guarded = len(text) > 0 and bool((text.take(bounds, mode="clip") == _APOSTROPHE).any())
+    guarded = piece.has_apostrophe and _APOSTROPHE in text.take(bounds, mode="clip")
     return _Cells(text, bounds, lines, line_count, len(piece.values), guarded)
 
 
-def _cells_by_row(ends: np.ndarray, is_last: np.ndarray, width: int) -> np.ndarray:
-    """(rows, width) cell numbers. An empty line's one cell fills its row."""
-    cells, lasts = np.arange(len(ends), dtype=np.int32), np.flatnonzero(is_last)
+def _places_by_column(ends: np.ndarray, is_last: np.ndarray, width: int) -> np.ndarray:
+    """Twice each cell's number, column by column. An empty line's one cell fills its row."""
+    lasts = np.flatnonzero(is_last).astype(np.int32)
+    places = 2 * lasts + np.arange(2 - 2 * width, 1, 2, dtype=np.int32)[:, None]
     if len(ends) != len(lasts) * width or not is_last[width - 1 :: width].all():
-        uneven = lasts[np.diff(lasts, prepend=-1) != width]
-        if not (is_last[uneven - 1] & (np.r_[0, ends + 1][uneven] == ends[uneven])).all():
+        short = np.diff(lasts, prepend=-1) != width
+        alone = lasts[short]
+        if not (is_last[alone - 1] & (np.r_[0, ends + 1][alone] == ends[alone])).all():
             raise _Irregular
-        cells = np.insert(cells, repeated := np.repeat(uneven, width - 1), repeated)
-    return cells.reshape(-1, width)
+        places[:, short] = 2 * alone
+    return places.ravel()
 
 
 class _Growing:
