@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.ui import guard, server
+from pages.ui import chart, guard, server
 
 
 def home() -> None:
@@ -39,6 +39,7 @@ else:
     app = st.App(
         __file__,
         lifespan=server.lifespan,
+        routes=[chart.library_route()],
         middleware=[Middleware(guard.Guard)],
         on_script_error=server.show_refusal,
     )

@@ -22,7 +22,7 @@ _STOPWATCH = """input => {
     const frame = () => new Promise(requestAnimationFrame);
     const resting = () => find('[data-test-script-state="notRunning"]');
     const drawn = () => resting() && !find('[data-testid="stSkeleton"], [data-stale="true"]')
-        && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
+        && [...document.querySelectorAll('[data-testid="chart"]')]
             .every(chart => chart.querySelector('.main-svg .xtitle'));
     let ran = false;
     const watcher = new MutationObserver(() => { ran = true; });
@@ -30,11 +30,23 @@ _STOPWATCH = """input => {
     // A very quick run is never shown as running.
     for (const figure of document.querySelectorAll('[data-testid="stMetricValue"]'))
         watcher.observe(figure, {subtree: true, childList: true, characterData: true});
+    let plotted = false;
+    const plots = new MutationObserver(changes => {
+        plotted ||= changes.some(change => change.target.closest('.main-svg'));
+    });
+    const attributeFilter = ['d', 'transform'];
+    plots.observe(document.body, {subtree: true, childList: true, attributeFilter});
     window.stopwatch = new Promise(done => addEventListener(input, async event => {
-        while ((!ran || !drawn()) && performance.now() - event.timeStamp < 30_000) await frame();
+        const since = start => performance.now() - start;
+        while ((!ran || !drawn()) && since(event.timeStamp) < 30_000) await frame();
         await frame();
+        let end = performance.now();
+        // A plot is redrawn in place, perhaps after the page has come to rest.
+        for (plotted = false; since(end) < 300; await frame())
+            if (plotted) { plotted = false; await frame(); end = performance.now(); }
         watcher.disconnect();
-        done((performance.now() - event.timeStamp) / 1000);
+        plots.disconnect();
+        done((end - event.timeStamp) / 1000);
     }, {capture: true, once: true}));
 }"""
 

@@ -12,14 +12,8 @@ from mlc_core.plots import comparison as plots
 from mlc_core.plots.curves import measure_title, penalty_name, rule_name
 from mlc_core.runs.store import RunInfo
 from pages.ui import shell, state, tuning
-from pages.ui.curves_widgets import (
-    average_control,
-    chart,
-    points,
-    query_select,
-    set_query,
-    share_column,
-)
+from pages.ui.chart import chart
+from pages.ui.curves_widgets import average_control, points, query_select, set_query, share_column
 from pages.ui.text import percent, plain
 
 VIEW = "Two runs"

@@ -16,7 +16,8 @@ from mlc_core.models.run import Run
 from mlc_core.plots import labels as plots
 from mlc_core.plots.grids import confusion_map
 from pages.ui import shell, state, tuning
-from pages.ui.curves_widgets import chart, following, set_query, share_column
+from pages.ui.chart import chart
+from pages.ui.curves_widgets import following, set_query, share_column
 from pages.ui.text import percent, plain
 
 _WORDS = 12

@@ -11,9 +11,10 @@ from mlc_core.models.run import Run
 from mlc_core.plots import grids
 from mlc_core.plots.curves import against_alpha, measure_title, penalty_name
 from pages.ui import tuning
+from pages.ui.chart import chart
 from pages.ui.compare_pair import verdict
 from pages.ui.curves_summary import figure_table
-from pages.ui.curves_widgets import chart, query_select
+from pages.ui.curves_widgets import query_select
 
 _LABELS_ON_A_MAP = 25
 

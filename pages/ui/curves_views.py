@@ -7,7 +7,7 @@ from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.plots import curves as plots
 from pages.ui import tuning
-from pages.ui.curves_widgets import chart
+from pages.ui.chart import chart
 
 _HOW_TO_READ = (
     "Click a curve to move there. Differences within a band (95% bootstrap) may be noise."

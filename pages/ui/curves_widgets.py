@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
-from streamlit.elements.lib.streamlit_plotly_theme import BODY_TEXT
 
 from mlc_core.metrics import AVERAGES
 
@@ -43,33 +41,6 @@ def view_control(views: list[str]) -> str:
         width="stretch",
     )
     return chosen or views[0]
-
-
-def chart(
-    figure: go.Figure, key: str, about: str, on_click: Callable[..., None] | None = None
-) -> None:
-    """`on_click` is a callback that takes the clicked point's `customdata` as its arguments."""
-
-    def clicked() -> None:
-        if choice := _choice(key):
-            assert on_click is not None
-            on_click(*choice)
-
-    # A drag that was meant as a click would otherwise slide the plot away.
-    figure.layout.xaxis.fixedrange = figure.layout.yaxis.fixedrange = True
-    figure.layout.font.color = BODY_TEXT
-    st.plotly_chart(
-        figure,
-        key=key,
-        alt=about,
-        on_select=clicked if on_click else "ignore",
-        selection_mode="points",
-    )
-
-
-def _choice(key: str) -> list[Any] | None:
-    points = st.session_state[key]["selection"]["points"]
-    return points[-1].get("customdata") if points else None
 
 
 def following(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from mlc_core.data.summary import describe_reading, label_counts, labels_per_row
 from mlc_core.models.settings import Settings
 from mlc_core.plots import dataset as plots
 from pages.ui import shell, state
+from pages.ui.chart import chart
 from pages.ui.data_session import for_the_page, uploads
 from pages.ui.text import plain
 
@@ -47,7 +48,9 @@ def details(dataset: Dataset, data_id: str) -> None:
     views: dict[str, Callable[[], object]] = {
         "Preview": lambda: _rows(dataset, np.arange(len(dataset))),
         "Labels": lambda: _labels(dataset),
-        "Co-occurrence": lambda: st.plotly_chart(plots.cooccurrence_figure(dataset)),
+        "Co-occurrence": lambda: chart(
+            plots.cooccurrence_figure(dataset), "co-occurrence", "Labels that occur together"
+        ),
         "Split": lambda: _split(dataset, data_id),
         "Health": lambda: _health(dataset, data_id, _findings(data_id, dataset)),
     }
@@ -71,8 +74,10 @@ def _rows(dataset: Dataset, rows: np.ndarray) -> None:
 
 def _labels(dataset: Dataset) -> None:
     left, right = st.columns([3, 2])
-    left.plotly_chart(plots.label_counts_figure(dataset))
-    right.plotly_chart(plots.labels_per_document_figure(dataset))
+    with left:
+        chart(plots.label_counts_figure(dataset), "label-counts", "Documents with each label")
+    with right:
+        chart(plots.labels_per_document_figure(dataset), "label-sets", "Labels on each document")
     if len(dataset.label_names) > plots.MOST_LABELS:
         counts = {"Label": dataset.label_names, "Documents": label_counts(dataset)}
         right.dataframe(counts, hide_index=True, height=283)
@@ -81,7 +86,7 @@ def _labels(dataset: Dataset) -> None:
 def _split(dataset: Dataset, data_id: str) -> None:
     settings = state.draft_settings()
     split = _split_rows(data_id, settings.model_dump_json(), dataset, settings)
-    st.plotly_chart(plots.split_figure(dataset, split))
+    chart(plots.split_figure(dataset, split), "split", "The rows in each part")
     if dataset.dates is not None:
         how = f"The latest rows by {plain(dataset.reading.date_column)} are held out"
     else:

@@ -9,7 +9,7 @@ from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.plots.documents import shares_figure
 from pages.ui import document_query as query
-from pages.ui.curves_widgets import chart
+from pages.ui.chart import chart
 from pages.ui.document_table import similar_documents
 
 PAGE_SIZE = 10

@@ -21,7 +21,8 @@ from mlc_core.plots.documents import (
 )
 from pages.ui import document_query as query
 from pages.ui import state
-from pages.ui.curves_widgets import chart, following
+from pages.ui.chart import chart
+from pages.ui.curves_widgets import following
 from pages.ui.document_list import PAGE_SIZE
 from pages.ui.document_table import similar_documents
 from pages.ui.text import plain

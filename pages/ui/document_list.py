@@ -18,6 +18,7 @@ from mlc_core.plots import style
 from mlc_core.plots.documents import OUTCOME_COLOURS, map_figure
 from pages.ui import document_query as query
 from pages.ui import state
+from pages.ui.chart import lasso_chart
 from pages.ui.document_table import documents_table
 from pages.ui.text import plain
 
@@ -262,9 +263,8 @@ def _map(run: Run, point: OperatingPoint, wanted: Filter) -> None:
     figure = map_figure(drawn, groups, filtered, documents.previews(run.dataset, drawn.rows, 80))
     key = f"documents-map-{st.session_state.get('documents-maps', 0)}"
 
-    def selected() -> None:
-        rows = [each["customdata"] for each in st.session_state[key]["selection"]["points"]]
-        _set_lasso(((run_id, part), np.ravel(rows)) if rows else None)
+    def selected(rows: list[int]) -> None:
+        _set_lasso(((run_id, part), np.array(rows)) if rows else None)
         query.put(page=None)
 
-    st.plotly_chart(figure, key=key, on_select=selected, alt="A map of the documents")
+    lasso_chart(figure, key, "A map of the documents", selected)

@@ -7,6 +7,7 @@ from mlc_core.runs import queue
 from mlc_core.runs.jobs import Kind, Status
 from mlc_core.runs.store import Workspace
 from mlc_core.units import duration
+from pages.ui.chart import chart
 from pages.ui.text import plain
 
 _POLL_SECONDS, _POLL_SECONDS_IN_QUEUE = 0.3, 1.5
@@ -46,9 +47,8 @@ def draw_charts(status: Status, key: str) -> None:
     charts = progress_charts(status.points)
     columns = st.columns(2)
     for index, (title, figure) in enumerate(charts.items()):
-        columns[index % 2].plotly_chart(
-            figure, key=f"{key}-{title}", config={"displayModeBar": False}
-        )
+        with columns[index % 2]:
+            chart(figure, f"{key}-{title}", title)
 
 
 def _pace(status: Status) -> float:

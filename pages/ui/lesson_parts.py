@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from mlc_core.evaluation.lessons.corpus import corpus
 from mlc_core.models.settings import Settings
-from pages.ui.curves_widgets import chart
+from pages.ui.chart import chart
 
 # A control with these is part of the lesson's link.
 IN_THE_URL: dict[str, Any] = {"bind": "query-params"}

@@ -16,7 +16,9 @@ import streamlit as st
 
 from mlc_core.data.dataset import Dataset
 from mlc_core.errors import WorkbenchError
+from mlc_core.plots.style import base_figure
 from pages.ui import server, state
+from pages.ui.chart import chart
 from pages.ui.jobs import follow_job
 from pages.ui.text import plain
 
@@ -70,8 +72,7 @@ def preload_widgets() -> None:
     with server.LOADING_PANDAS, st.container(key="preload", width=200):
         # The table waits for pandas, and meanwhile the browser draws what the visitor came for.
         st.dataframe({"x": [0]})
-        figure = {"data": [{"y": [0, 1]}], "layout": {"template": {}, "xaxis_title_text": "x"}}
-        st.plotly_chart(figure, height=100)
+        chart(base_figure("x", "y", height=100).add_scatter(y=[0, 1]), "preload-chart", "")
 
 
 def link(name: str, label: str | None = None, **query: str) -> None:

@@ -14,9 +14,10 @@ from mlc_core.runs import queue
 from mlc_core.runs.store import RunInfo
 from mlc_core.units import duration
 from pages.ui import shell, state
+from pages.ui.chart import chart
 from pages.ui.compare_pair import show_pair
 from pages.ui.compare_runs import delete_button, open_run, watch
-from pages.ui.curves_widgets import average_control, chart, query_select, set_query
+from pages.ui.curves_widgets import average_control, query_select, set_query
 from pages.ui.text import percent, plain
 
 _DRAFT = "draft"

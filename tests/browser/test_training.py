@@ -81,7 +81,7 @@ def test_upload_train_reload_and_tune(start_app, page, shared, method):
 
     run = train(read_dataset(files / "train.csv", test=files / "test.csv"), settings)
     expect_figures(page, run.figures("validation"))
-    expect(page.get_by_test_id("stPlotlyChart").first).to_be_visible()
+    expect(page.get_by_test_id("chart").first).to_be_visible()
     go_to(app, page, "Curves")
     app.settle(page)
     nudge(app, page, "p", "PageDown")
