@@ -135,6 +135,13 @@ def row_chunks(rows: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, rows)) for start in range(0, max(rows, 1), size)]
 
 
+def even_chunks(rows: int, most: int) -> list[slice]:
+    """One, two or a multiple of four pieces, all alike, so that no core waits for the last one."""
+    count = -(-rows // most)
+    count = count if count < 3 else -(-count // 4) * 4
+    return row_chunks(rows, -(-rows // count) if rows else 1)
+
+
 class Executor(Protocol):
     def map[R](
         self, work: Callable[..., R], shared: tuple, tasks: Sequence[Any], progress: Progress

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from mlc_core.compiling import kernel
-from mlc_core.executor import in_threads, row_chunks
+from mlc_core.executor import even_chunks, in_threads, row_chunks
 from mlc_core.features.numeric import column_moments, scale_columns
 from mlc_core.progress import SILENT, ChartPoint, Progress
 from mlc_core.solvers.lbfgs import Design
@@ -46,8 +46,8 @@ class Standardiser:
     @classmethod
     def of_columns(cls, values: np.ndarray, epsilon: float) -> Standardiser:
         """Step 6."""
-        sums, squares = np.zeros((2, values.shape[1]))
-        _add_moments(values, sums, squares)
+        pieces = in_threads(lambda rows: _moments(values[rows]), even_chunks(len(values), 4096))
+        sums, squares = np.sum(pieces, axis=0)
         mean = sums / len(values)
         variance = squares / len(values) - mean**2
         scale = _reciprocal_root(np.where(variance > 1e-10 * mean**2, variance, 0) + epsilon)
@@ -62,6 +62,13 @@ class Standardiser:
 
         in_threads(one, row_chunks(len(values), 64))
         return values
+
+
+def _moments(values: np.ndarray) -> np.ndarray:
+    """(2, columns) the sums, and the sums of squares."""
+    totals = np.zeros((2, values.shape[1]))
+    _add_moments(values, *totals)
+    return totals
 
 
 @kernel
@@ -201,16 +208,19 @@ class DictionaryFeatures:
         if self.with_pca and self.pca is not None:
             widths.insert(0, self.pca.components.shape[1])
         values = np.empty((X.shape[0], sum(widths) + 1), np.float32)
-        values[:, -1] = 1
+        if not widths:
+            return np.ones_like(values)
+        below = self.points(X) if points is None else points
 
         def one(rows: slice) -> None:
-            stages = [self.points(X[rows]) if points is None else points[rows]]
+            stages = [below[rows]]
+            values[rows, -1] = 1
             for atoms in self.layers:
                 stages.append(encode(stages[-1], atoms, self.contrast, self.epsilon))
             np.concatenate(stages[-len(widths) :], axis=1, out=values[rows, :-1])
 
         # Small chunks reuse the same memory; fresh pages cost more than the arithmetic.
-        in_threads(one, row_chunks(X.shape[0], 512) if widths else ())
+        in_threads(one, even_chunks(X.shape[0], 512))
         return values
 
     def design(self, X: sp.csr_array, joined: np.ndarray | None = None) -> Design:

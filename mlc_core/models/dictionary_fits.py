@@ -24,6 +24,7 @@ from mlc_core.progress import Progress
 from mlc_core.solvers.lbfgs import Design, Spectrum, Stacked, spectrum_of
 
 _CLASSIFIER_SETTINGS = {"penalty", "classifier", "per_label_penalty", "baseline"}
+_MOST_KEPT_BYTES = 256 << 20
 
 
 def fit_dictionary(
@@ -87,16 +88,31 @@ class _Features:
     @cached_property
     def learned(self) -> tuple[DictionaryFeatures, Design, Spectrum]:
         seed, X = self.task.job.settings.seed, self.matrix(self.rows)
-        features, design = learn_features(self.settings, X, seed, self.progress, self.stages)
-        design = design.take(slice(len(self.task.rows)))
-        stage = self.stages.under(
-            "spectrum", self.settings.model_dump(exclude=_CLASSIFIER_SETTINGS)
+        features, design = learn_features(
+            self.settings, X, seed, self.progress, self.stages, self.keeps_designs
         )
-        return features, design, stage.get(lambda: spectrum_of(design, seed))
+        design = design.take(slice(len(self.task.rows)))
+        return features, design, self._stage("spectrum").get(lambda: spectrum_of(design, seed))
+
+    def _stage(self, name: str) -> Stages:
+        return self.stages.under(name, self.settings.model_dump(exclude=_CLASSIFIER_SETTINGS))
+
+    @cached_property
+    def keeps_designs(self) -> bool:
+        """Whoever sets λ by hand will try another, which then needs no encoding."""
+        job, settings = self.task.job, self.settings
+        size = 4 * len(job.dataset) * (settings.k + settings.d * settings.layers)
+        alone = len(job.settings.members) == 1 and len(job.split.folds) == 1
+        encodes = "normalised" not in settings.classifier_input
+        return bool(settings.penalty) and alone and encodes and size <= _MOST_KEPT_BYTES
+
+    def design_of(self, rows: np.ndarray) -> Design:
+        stage = self._stage("design").under(rows)
+        return stage.borrow(lambda: self.learned[0].design(self.matrix(rows)), self.keeps_designs)
 
     @cached_property
     def held_out(self) -> Design:
-        return self.learned[0].design(self.matrix(self.task.scored_rows))
+        return self.design_of(self.task.scored_rows)
 
     def fit(
         self, task: FitTask, name: str, progress: Progress, first: Dictionary | None
@@ -126,6 +142,8 @@ class _Features:
                 path, first.penalties, progress.named(f"Refitting the {name} classifier"), first
             )
             member = path.member(features)
+            if self.keeps_designs:
+                return member, member.probabilities(self.design_of(task.scored_rows))
             return member, member.score(self.matrix(task.scored_rows))[0]
 
         inputs = self.settings.model_dump(exclude={"per_label_penalty", "baseline"})

@@ -29,7 +29,7 @@ from mlc_core.models.tuning import tune_decision
 from mlc_core.progress import SILENT, Progress
 
 # Raise this whenever a stage computes something else from the same inputs.
-STAGE_VERSION = 1
+STAGE_VERSION = 2
 
 
 @one_blas_thread()

@@ -31,6 +31,13 @@ class Stages:
             {key: value for key, value in self.earlier.items() if id(value) in wanted}
         )
 
+    def borrow[T](self, compute: Callable[[], T], keep: bool) -> T:
+        """For a bulky result: only a run that computes it stores it, and only if `keep`."""
+        if self.key in self.earlier:
+            result: T = self.earlier[self.key]
+            return result
+        return self.get(compute) if keep else compute()
+
     def get[T](self, compute: Callable[[], T]) -> T:
         if self.key not in self.results:
             known = self.key in self.earlier

@@ -12,9 +12,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from mlc_core.compiling import kernel
-from mlc_core.executor import row_chunks
+from mlc_core.executor import even_chunks, in_threads, row_chunks
 from mlc_core.solvers.losses import loss_along
-from mlc_core.solvers.products import dense_times, times
+from mlc_core.solvers.products import dense_times, times, transposed
 from mlc_core.solvers.subspace import leading_eigenvectors
 from mlc_core.storable import storable
 
@@ -23,9 +23,11 @@ MAX_ITERATIONS = 300
 LABELS_A_BATCH = 256
 PRECONDITIONER_RANK = 160
 PRECONDITIONER_ROWS = 4000
+_VALUES_A_PIECE = 250_000
 
 
-@dataclass(frozen=True)
+@storable("design")
+@dataclass(frozen=True, eq=False)
 class Design:
     """The columns [sparse − offset, dense], without ever forming the first part."""
 
@@ -60,7 +62,7 @@ class Design:
 
     @cached_property
     def _sparse_transposed(self) -> sp.csr_array:
-        return self.sparse.T.tocsr()
+        return transposed(self.sparse)
 
 
 @dataclass(frozen=True)
@@ -160,16 +162,27 @@ class _Search:
 
     def step(self, going: np.ndarray, iteration: int) -> np.ndarray:
         """One iteration for these labels; returns the share of its objective that each gained."""
-        ridge = np.float32(2 * self.penalty)
-        direction = self.design.pull(self.slopes[going]) + ridge * self.weights[going]
-        shares = np.zeros((len(going), HISTORY), np.float32)
-        history = going, iteration, self.moves, self.turns, shares
-        _first_loop(direction, self.gradients, *history)
-        direction = self._precondition(direction, self.curvature[going, None].astype(np.float32))
-        _second_loop(direction, *history)
+        direction = self.design.pull(self.slopes[going])
+
+        def aim(some: slice) -> None:
+            labels, vectors = going[some], direction[some]
+            vectors += np.float32(2 * self.penalty) * self.weights[labels]
+            shares = np.zeros((len(labels), HISTORY), np.float32)
+            history = labels, iteration, self.moves, self.turns, shares
+            _first_loop(vectors, self.gradients, *history)
+            vectors[:] = self._precondition(
+                vectors, self.curvature[labels, None].astype(np.float32)
+            )
+            _second_loop(vectors, *history)
+
+        in_threads(aim, self._shares_of(going))
         before = self.objectives[going]
         self._advance(going, direction, self.design.margins(direction), iteration)
         return 1 - self.objectives[going] / before
+
+    def _shares_of(self, going: np.ndarray) -> list[slice]:
+        """Pieces that are worth a thread."""
+        return even_chunks(len(going), max(8, _VALUES_A_PIECE // sum(self.design.shape)))
 
     def _precondition(self, vectors: np.ndarray, curvature: np.ndarray) -> np.ndarray:
         """Divide by the Hessian that the label would have if all its rows curved alike."""
@@ -184,7 +197,10 @@ class _Search:
     ) -> None:
         state = self.weights, self.margins, self.slopes, self.curvature, self.objectives, self.moves
         problem = self.signs, self.penalty, self.hinge, iteration % HISTORY
-        _line_search(going, direction, change, *problem, *state)
+        in_threads(
+            lambda c: _line_search(going[c], direction[c], change[c], *problem, *state),
+            self._shares_of(going),
+        )
 
 
 @kernel

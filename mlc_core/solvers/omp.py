@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from mlc_core.compiling import kernel
 from mlc_core.executor import in_threads, row_chunks
-from mlc_core.solvers.products import Csr, dense_times, parts
+from mlc_core.solvers.products import Csr, dense_times, parts, transposed
 
 # Learning stops once an iteration lowers the error by less than this share.
 SETTLED = 0.01
@@ -112,6 +112,15 @@ def _unit_rows(points: np.ndarray) -> np.ndarray:
     return np.divide(points, lengths, out=any_direction, where=lengths > 0)
 
 
+def _residuals(points: np.ndarray, codes: sp.csr_array, atoms: np.ndarray) -> np.ndarray:
+    out = np.empty_like(points)
+    in_threads(
+        lambda rows: np.subtract(points[rows], codes[rows] @ atoms, out=out[rows]),
+        row_chunks(len(points), 512),
+    )
+    return out
+
+
 def learn_dictionary(
     points: np.ndarray, d: int, q: int, iterations: int, seed: int = 0, settled: float = SETTLED
 ) -> Iterator[Iteration]:
@@ -121,8 +130,8 @@ def learn_dictionary(
     before = np.inf
     for _ in range(iterations):
         codes = sparse_codes(points, atoms, q)
-        residuals, atoms = points - codes @ atoms, atoms.copy()
-        users = codes.T.tocsr()
+        residuals, atoms = _residuals(points, codes, atoms), atoms.copy()
+        users = transposed(codes)
         _move_atoms(parts(users), atoms, residuals)
         errors = np.einsum("ij,ij->i", residuals, residuals)
         unused = np.flatnonzero(np.diff(users.indptr) == 0)

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from mlc_core.compiling import kernel
-from mlc_core.executor import in_threads, one_blas_thread, row_chunks
+from mlc_core.executor import even_chunks, in_threads, one_blas_thread, row_chunks
 from mlc_core.solvers import lanes
 from mlc_core.solvers.lanes import load, spread, store
 
@@ -14,7 +14,7 @@ Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 # Above this share of non-zeros, BLAS on dense chunks beats the sparse kernels.
 DENSE_SHARE = 0.25
-_DENSE_PIECE = 600
+_DENSE_PIECE = 832
 
 
 def parts(matrix: sp.csr_array) -> Csr:
@@ -80,10 +80,11 @@ def _sparse_product(matrix: Csr, weights: Csr, first: int, out: np.ndarray) -> N
 def dense_times(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """`left @ right`, in pieces along the result's longer side."""
     out = np.empty((len(left), right.shape[1]), np.result_type(left, right))
+    chunks = even_chunks(max(out.shape), _DENSE_PIECE)
     if len(left) >= right.shape[1]:
-        pieces = [(left[c], right, out[c]) for c in row_chunks(len(left), _DENSE_PIECE)]
+        pieces = [(left[c], right, out[c]) for c in chunks]
     else:
-        pieces = [(left, right[:, c], out[:, c]) for c in row_chunks(out.shape[1], _DENSE_PIECE)]
+        pieces = [(left, right[:, c], out[:, c]) for c in chunks]
     in_threads(lambda piece: np.matmul(*piece), pieces)
     return out
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import scipy.sparse as sp
@@ -84,6 +84,7 @@ def learn_features(
     seed: int = 0,
     progress: Progress = SILENT,
     stages: Stages | None = None,
+    keep_design: bool = False,
 ) -> tuple[DictionaryFeatures, Design]:
     """Steps 1 to 6, which need no labels; also returns X's design."""
     stages = stages or Stages()
@@ -92,21 +93,35 @@ def learn_features(
         return join_features(
             X, Standardiser.of_ranges(X, epsilon), None, (), None, wanted, contrast, epsilon
         )
+    shape = settings.d, settings.q, settings.iterations
     depth = 0 if wanted == "pca" else settings.layers
     for_pca, *for_layers, for_joining = progress.divide([3, *[2] * depth, 1])
     stages = stages.under("pca", settings.k, epsilon)
     pca = stages.get(lambda: fit_pca(X, settings.k, epsilon, seed, for_pca.named("PCA")))
-    points = below = contrasted(pca.transform(X), contrast, epsilon)
     layers: list[np.ndarray] = []
-    for number, stretch in enumerate(for_layers, 1):
-        if layers:
-            below = encode(below, layers[-1], contrast, epsilon)
-        shape = settings.d, settings.q, settings.iterations
+
+    @cache
+    def below(layer: int) -> np.ndarray:
+        if layer == 1:
+            return contrasted(pca.transform(X), contrast, epsilon)
+        return encode(below(layer - 1), layers[layer - 2], contrast, epsilon)
+
+    def atoms_of(layer: int, stretch: Progress) -> np.ndarray:
+        return fit_atoms(
+            below(layer), *shape, seed, stretch.named("Learning the dictionary"), layer
+        )
+
+    for layer, stretch in enumerate(for_layers, 1):
         stages = stages.under("atoms", *shape, contrast)
-        stretch = stretch.named("Learning the dictionary")
-        layers.append(stages.get(partial(fit_atoms, below, *shape, seed, stretch, number)))
+        layers.append(stages.get(partial(atoms_of, layer, stretch)))
     for_joining.named("Encoding")
-    return join_features(X, pca.normaliser, pca, tuple(layers), points, wanted, contrast, epsilon)
+    learned = pca.normaliser, pca, tuple(layers)
+    features, design = stages.under("design", wanted, contrast).borrow(
+        lambda: join_features(X, *learned, below(1), wanted, contrast, epsilon), keep_design
+    )
+    below.cache_clear()
+    # A borrowed design comes with another run's copies of these.
+    return replace(features, normaliser=pca.normaliser, pca=pca, layers=tuple(layers)), design
 
 
 class Path:
