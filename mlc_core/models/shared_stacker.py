@@ -63,7 +63,7 @@ class SharedStacker:
         def one(rows: slice) -> None:
             pairs = self.describe({name: scores[name][rows] for name in self.names})
             inputs, labels = (pairs.inputs - self.centre) * self.scale, pairs.labels.ravel()
-            logits = np.stack([network.forward(inputs, labels)[1] for network in self.networks])
+            logits = np.stack([network.logits(inputs, labels) for network in self.networks])
             if turns is None:
                 chosen = logits.mean(axis=0)
             else:

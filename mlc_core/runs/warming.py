@@ -2,15 +2,25 @@
 
 import importlib
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
+from mlc_core.progress import Progress
 from mlc_core.runs.background import become_background, give_way_to_all, start_background
 
 _ROWS = 120
 
 
-def get_ready() -> None:
-    """Load what the default method needs. If any of it must be compiled, a helper does the rest."""
+class _Wanted(Exception):
+    pass
+
+
+def get_ready(is_wanted: Callable[[], bool]) -> None:
+    """Load what the default method needs, until the process `is_wanted` for a job.
+
+    As soon as anything must be compiled, now or in a job, a helper compiles the rest.
+    """
     from numba.core import event
 
     from mlc_core.data.sample import sample_dataset
@@ -27,8 +37,13 @@ def get_ready() -> None:
         def on_end(self, _: object) -> None:
             pass
 
-    with event.install_listener("numba:compile", CallHelper()):
-        train(sample_dataset(_ROWS), preset())
+    def give_way(_: object) -> None:
+        if is_wanted():
+            raise _Wanted
+
+    event.register("numba:compile", CallHelper())
+    with suppress(_Wanted):
+        train(sample_dataset(_ROWS), preset(), progress=Progress(give_way))
 
 
 def load_tuning_kernels() -> None:

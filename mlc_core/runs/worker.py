@@ -1,10 +1,13 @@
 """The process that does queued jobs: `python -m mlc_core.runs.worker SERVER_PID`."""
 
+import gc
 import json
 import os
 import sys
+import threading
 import traceback
 from pathlib import Path
+from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
 from mlc_core.runs.background import become_background
@@ -20,19 +23,31 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
 
+    orders: SimpleQueue[str | None] = SimpleQueue()
+    threading.Thread(target=_listen, args=[orders], daemon=True).start()
+    # Loading makes many objects and little garbage, so collecting meanwhile only costs time.
+    gc.disable()
     from mlc_core.runs.jobs import Job
     from mlc_core.runs.store import Workspace, forget_opened
     from mlc_core.runs.warming import get_ready
 
     try:
-        get_ready()
+        get_ready(lambda: not orders.empty())
     except Exception:  # Each job compiles what it needs, and reports its own failure.
         traceback.print_exc()
-    for line in sys.stdin:
+    gc.freeze()
+    gc.enable()
+    while line := orders.get():
         folder, quota, run_id, kind = json.loads(line)
         ending = attempt(Job(Workspace(Path(folder), quota), run_id, kind))
         forget_opened()
         print(json.dumps(ending), file=replies, flush=True)
+
+
+def _listen(orders: SimpleQueue[str | None]) -> None:
+    for line in sys.stdin:
+        orders.put(line)
+    orders.put(None)
 
 
 def attempt(job: Job) -> Ending:

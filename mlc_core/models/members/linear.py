@@ -79,7 +79,7 @@ def _logistic_block(
 def fit_logistic(settings: LogisticSettings, examples: Examples) -> Linear:
     labels = examples.labels.shape[1]
     # Most of the work is for one label at a time, so small blocks cost little and spread better.
-    blocks = row_chunks(labels, int(np.clip(labels // 8, 1, WIDTH)))
+    blocks = row_chunks(labels, int(np.clip(labels // 8, 4, WIDTH)))
     shared = examples.Xt, examples.by_label, settings.C
     weights, bias = zip(
         *examples.executor.map(_logistic_block, shared, blocks, examples.progress), strict=True
