@@ -26,6 +26,20 @@ def storable[T: type](name: str) -> Callable[[T], T]:
     return register
 
 
+def added(default: Any = None) -> Any:
+    """A field that earlier files lack. At its default it is not stored, so digests stay equal."""
+    return dataclasses.field(default=default, metadata={"added": True})
+
+
+def _stored_fields(value: Any) -> dict[str, Any]:
+    stored = {}
+    for field in dataclasses.fields(value):
+        item = getattr(value, field.name)
+        if not ("added" in field.metadata and np.array_equal(item, field.default)):
+            stored[field.name] = item
+    return stored
+
+
 def text_buffers(texts: pa.LargeStringArray) -> tuple[np.ndarray, np.ndarray]:
     """Offsets (rows + 1,) into the UTF-8 bytes, and those bytes, without copying the text."""
     _, offsets, data = texts.buffers()
@@ -60,7 +74,7 @@ def flatten(root: Any) -> tuple[Any, dict[str, np.ndarray]]:
             return {"texts": [array(part) for part in text_buffers(value)]}
         if isinstance(value, BaseModel):
             return {"class": _NAMES[type(value)], "json": value.model_dump(mode="json")}
-        fields = {f.name: visit(getattr(value, f.name)) for f in dataclasses.fields(value)}
+        fields = {name: visit(item) for name, item in _stored_fields(value).items()}
         return {"class": _NAMES[type(value)], "fields": fields}
 
     def visit(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """Documents and their labels, whatever file they came from."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,7 +12,7 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from mlc_core.data.reading import Reading
-from mlc_core.storable import flatten, storable
+from mlc_core.storable import added, flatten, storable
 
 
 def as_texts(texts: Iterable[str]) -> pa.LargeStringArray:
@@ -47,17 +48,22 @@ def fingerprint(*parts: Any) -> str:
     return digest.hexdigest()[:32]
 
 
+def feature_name(column: int, names: Sequence[str] | None, first: int) -> str:
+    return names[column] if names else f"feature {column + first}"
+
+
 @storable("documents")
 @dataclass(frozen=True, eq=False)
 class Documents:
     """What a model sees: texts (no nulls), numeric features (NaN where missing), or both.
 
-    `feature_names` is None where features are only numbered.
+    `feature_names` is None where features are only numbered, from `first_feature`.
     """
 
     texts: pa.LargeStringArray | None = None
     features: sp.csr_array | None = None
     feature_names: tuple[str, ...] | None = None
+    first_feature: int = added(1)
 
     def __len__(self) -> int:
         if self.texts is not None:
@@ -65,11 +71,24 @@ class Documents:
         return 0 if self.features is None else self.features.shape[0]
 
     def take(self, rows: np.ndarray) -> Documents:
-        return Documents(
-            None if self.texts is None else self.texts.take(rows),
-            None if self.features is None else self.features[rows],
-            self.feature_names,
+        return replace(
+            self,
+            texts=None if self.texts is None else self.texts.take(rows),
+            features=None if self.features is None else self.features[rows],
         )
+
+    def feature_name(self, column: int) -> str:
+        return feature_name(column, self.feature_names, self.first_feature)
+
+    def find_features(self, term: str) -> np.ndarray:
+        """The columns whose name holds the term. A numbered feature's number must match whole."""
+        term = term.lower()
+        if self.feature_names:
+            return np.flatnonzero([term in name.lower() for name in self.feature_names])
+        columns = np.arange(0 if self.features is None else self.features.shape[1])
+        if number := re.fullmatch(r"(?:feature )?([0-9]{1,9})", term):
+            return columns[columns + self.first_feature == int(number[1])]
+        return columns if term in "feature " else columns[:0]
 
 
 @storable("dataset")
@@ -97,6 +116,12 @@ class Dataset:
     columns: dict[str, pa.LargeStringArray] = field(default_factory=dict)
     reading: Reading = field(default_factory=Reading)
     notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        # Data sets that were stored earlier have the first feature's number only in the reading.
+        first = self.reading.first_feature
+        if self.reading.feature_count is not None and self.documents.first_feature != first:
+            object.__setattr__(self, "documents", replace(self.documents, first_feature=first))
 
     def __len__(self) -> int:
         return len(self.documents)

@@ -58,7 +58,8 @@ def make_documents(
     text_columns = [table.cells(source[n]) for n in reading.text_columns or () if n in source]
     texts = joined(text_columns, " ") if text_columns else None
     if reading.feature_count is not None:
-        return Documents(texts, _finished(_numbered(table, reading, source, notes)))
+        features = _finished(_numbered(table, reading, source, notes))
+        return Documents(texts, features, first_feature=reading.first_feature)
     names = list(reading.number_columns or ())
     blocks = [_numbers(table, [source[name] for name in names], reading)] if names else []
     for column, values in reading.categories.items():

@@ -157,7 +157,7 @@ def training_columns(dataset: Dataset, labels: sp.csr_array | None = None) -> di
     if documents.texts is not None and not columns:
         columns["text"] = documents.texts.take(rows)
     if (features := documents.features) is not None:
-        names = documents.feature_names or [f"feature {at + 1}" for at in range(features.shape[1])]
+        names = list(map(documents.feature_name, range(features.shape[1])))
         encoded = sum(map(len, reading.categories.values()))
         absent = [
             at for at, name in enumerate(names[: len(names) - encoded]) if name not in columns

@@ -178,11 +178,8 @@ def _without_labels(dataset: Dataset, unwanted: np.ndarray, why: str) -> Dataset
 def _leaks(dataset: Dataset) -> Iterator[Finding]:
     if not (leaks := find_leaks(dataset)):
         return
-    names, first = dataset.documents.feature_names, dataset.reading.first_feature
     columns = {span.start: column for column, span in category_spans(dataset).items()}
-    called = {
-        at: columns.get(at) or (names[at] if names else f"feature {at + first}") for at in leaks
-    }
+    called = {at: columns.get(at) or dataset.documents.feature_name(at) for at in leaks}
     pairs = [f"{quoted(called[at])} tells {quoted(dataset.label_names[leaks[at]])}" for at in leaks]
     finding = Finding(
         "leak",

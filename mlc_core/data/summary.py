@@ -117,10 +117,9 @@ def preview_columns(dataset: Dataset, rows: np.ndarray, most_features: int = 12)
         for names, tagged in zip(sets, part.tagged, strict=True)
     ]
     if (features := part.documents.features) is not None:
-        names, first = part.documents.feature_names, dataset.reading.first_feature
         used = np.bincount(features.indices, minlength=min(features.shape[1], most_features))
         shown = np.sort(np.argsort(-used, kind="stable")[:most_features])
         for at, values in zip(shown, features[:, shown].toarray().T, strict=True):
-            name = names[at] if names else f"feature {at + first}"
+            name = part.documents.feature_name(at)
             columns[f"{name} " if name in columns else name] = [float(f"{v:.6g}") for v in values]
     return columns

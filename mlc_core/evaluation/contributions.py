@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from scipy.special import expit, logit
 
 from mlc_core.data.dataset import Documents, as_features, as_texts
-from mlc_core.evaluation.explanations import feature_name, linear_mix
+from mlc_core.evaluation.explanations import linear_mix
 from mlc_core.features.numeric import Numbers, ScaledNumbers, unit_rows
 from mlc_core.features.source import Source
 from mlc_core.features.terms import TermKind, locate_terms
@@ -59,7 +59,7 @@ class Units:
     def name(self, unit: int) -> str:
         if unit < len(self.tokens):
             return self.tokens[unit][0]
-        return feature_name(self.document, unit - len(self.tokens))
+        return self.document.feature_name(unit - len(self.tokens))
 
     def places(self, kind: TermKind) -> dict[str, list[int]]:
         """For each term, the tokens that its occurrences cover."""

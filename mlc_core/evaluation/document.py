@@ -83,7 +83,7 @@ def score_text(run: Run, point: OperatingPoint, text: str) -> Scored:
     missing = None
     if known.features is not None:
         missing = as_features(np.full((1, known.features.shape[1]), np.nan))
-    return _score(run.model(point), Documents(as_texts([text]), missing, known.feature_names), None)
+    return _score(run.model(point), replace(known, texts=as_texts([text]), features=missing), None)
 
 
 def cuts(decision: Decision, scores: np.ndarray, labels: np.ndarray) -> np.ndarray:

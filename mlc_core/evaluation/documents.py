@@ -13,7 +13,6 @@ import scipy.sparse as sp
 
 from mlc_core.data import export
 from mlc_core.data.dataset import Dataset
-from mlc_core.evaluation.explanations import feature_name
 from mlc_core.evaluation.memory import remember
 from mlc_core.executor import in_threads, row_chunks
 from mlc_core.models.point import OperatingPoint
@@ -182,10 +181,7 @@ def _with_feature(dataset: Dataset, term: str) -> np.ndarray:
     documents = dataset.documents
     if documents.texts is not None or documents.features is None:
         return np.zeros(len(dataset), bool)
-    named = [
-        at for at, name in enumerate(documents.feature_names or ()) if term.lower() in name.lower()
-    ]
-    return has(documents.features[:, named], None)
+    return has(documents.features[:, documents.find_features(term)], None)
 
 
 def predict_rows(
@@ -221,7 +217,7 @@ def previews(
     assert X is not None
     for start, end in pairwise(X.indptr.tolist()):
         shown = range(start, min(end, start + PREVIEW_FEATURES))
-        cells = [f"{feature_name(documents, X.indices[at])} = {X.data[at]:.3g}" for at in shown]
+        cells = [f"{documents.feature_name(X.indices[at])} = {X.data[at]:.3g}" for at in shown]
         lines.append(", ".join(cells + ["…"] * (len(shown) < end - start)))
     return lines
 

@@ -25,10 +25,6 @@ def linear_mix(model: Model) -> Mix:
     return Mix.by_hand(dict.fromkeys(model.combiner.names, 1.0), len(model.label_names))
 
 
-def feature_name(documents: Documents, column: int) -> str:
-    return documents.feature_names[column] if documents.feature_names else f"feature {column + 1}"
-
-
 def telling_words(
     run: Run, point: OperatingPoint | None, label: int, count: int = 15
 ) -> list[tuple[str, float]]:
@@ -55,7 +51,7 @@ def telling_words(
         probes = np.tile(blank, (len(texts) + len(columns), 1))
         probes[len(texts) + np.arange(len(columns)), columns] = values
         features = as_features(probes)
-        names += [feature_name(sample, column) for column in columns]
+        names += [sample.feature_name(column) for column in columns]
         signs += directions.tolist()
         texts += [""] * len(columns)
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
+from mlc_core.data.dataset import feature_name
 from mlc_core.errors import WorkbenchError
 from mlc_core.features.source import Source
 from mlc_core.features.tfidf import inverse_frequencies, weigh
-from mlc_core.storable import storable
+from mlc_core.storable import added, storable
 
 # With fewer columns than this, data is a table of measurements, not a bag of words.
 MIN_BAG_COLUMNS = 100
@@ -47,14 +48,14 @@ class Numbers:
     mean: np.ndarray
     centred: np.ndarray
     feature_names: tuple[str, ...] | None
+    first_feature: int = added(1)
 
     @property
     def width(self) -> int:
         return len(self.mean)
 
     def names(self, columns: np.ndarray) -> list[str]:
-        given = self.feature_names
-        return [given[column] if given else f"feature {column + 1}" for column in columns]
+        return [feature_name(at, self.feature_names, self.first_feature) for at in columns]
 
     def transform(self, source: Source) -> sp.csr_array:
         X = source.numbers()
@@ -82,7 +83,8 @@ def fit_numbers(source: Source, centre: np.ndarray | bool = True) -> Numbers:
         X.shape[0] - column_sums(X, ~known), 1
     )
     centred = np.flatnonzero(centre & (column_sums(X) > X.shape[0] / 2)).astype(np.int32)
-    return Numbers(mean.astype(np.float32), centred, source.documents.feature_names)
+    given = source.documents
+    return Numbers(mean.astype(np.float32), centred, given.feature_names, given.first_feature)
 
 
 @storable("scaled numbers")
