@@ -138,6 +138,11 @@ class Dataset:
             columns={name: cells.take(rows) for name, cells in self.columns.items()},
         )
 
+    @property
+    def trainable(self) -> np.ndarray:
+        """(rows,) the tagged rows outside the test file."""
+        return self.tagged & ~self.in_test_file
+
     @cached_property
     def content_id(self) -> str:
         """Equal for two data sets exactly when training cannot tell them apart."""

@@ -14,6 +14,8 @@ from mlc_core.storable import storable
 # Stored scores are rows × labels for each member, and live tuning reads them all.
 MAX_SCORED_PAIRS = 10_000_000
 SCORED_ROW_RANGE = 2_000, 100_000
+# With fewer other units than this, the parts cannot do without the bulky ones.
+_FEWEST_ORDINARY_UNITS = 10
 
 
 class SplitSettings(BaseModel):
@@ -85,7 +87,7 @@ class Split:
 
 
 def scored_row_limit(labels: int) -> int:
-    """The most rows that the validation or the test part keeps scores for."""
+    """The most rows that are held out for validation, or for a test part without a file."""
     return int(np.clip(MAX_SCORED_PAIRS // max(labels, 1), *SCORED_ROW_RANGE))
 
 
@@ -107,8 +109,9 @@ def copy_numbers(documents: Documents) -> np.ndarray:
 def split_rows(dataset: Dataset, settings: SplitSettings, seed: int = 0) -> Split:
     """Hold out whole units (copies of one document, or a group), never a label's only example."""
     random = np.random.default_rng(seed)
-    rows = np.flatnonzero(dataset.tagged & ~dataset.in_test_file)
-    units = _units(dataset)
+    rows = np.flatnonzero(dataset.trainable)
+    copies = copy_numbers(dataset.documents)
+    units = _units(copies, dataset.groups)
     if len(rows) < 2:
         raise WorkbenchError(f"Training needs at least 2 tagged rows, and there are {len(rows)}.")
     if len(np.unique(units[rows])) < 2:
@@ -118,6 +121,16 @@ def split_rows(dataset: Dataset, settings: SplitSettings, seed: int = 0) -> Spli
     ordered = settings.keep_order or dataset.dates is not None
     rows = _holdout_order(dataset, rows, units, None if ordered else random)
     limit = scored_row_limit(len(dataset.label_names))
+
+    def without_bulky(candidates: np.ndarray, share: float, most: float) -> np.ndarray:
+        """Less the units that would swamp a part of that size; those stay in training."""
+        size = min(share * len(candidates), most)
+        bulky = _repeats(copies[candidates]) > size / 2
+        if not ordered:
+            # In order, a large group that stayed in training would be later than the scored rows.
+            bulky |= _repeats(units[candidates]) > 1.5 * size
+        ordinary = candidates[~np.isin(units[candidates], units[candidates[bulky]])]
+        return ordinary if len(np.unique(units[ordinary])) >= _FEWEST_ORDINARY_UNITS else candidates
 
     def hold_out(candidates: np.ndarray, count: float, protect: bool) -> np.ndarray:
         """The first whole units that reach `count` rows, leaving at least one unit."""
@@ -131,16 +144,17 @@ def split_rows(dataset: Dataset, settings: SplitSettings, seed: int = 0) -> Spli
 
     test = np.flatnonzero(dataset.tagged & dataset.in_test_file)
     if not len(test) and len(np.unique(units[rows])) > 2:
-        test = hold_out(rows, min(settings.test * len(rows), limit), not ordered)
+        candidates = without_bulky(rows, settings.test, limit)
+        test = hold_out(candidates, min(settings.test * len(candidates), limit), not ordered)
         if len(np.unique(units[np.setdiff1d(rows, test)])) < 2:
             test = test[:0]
         rows = rows[~np.isin(rows, test)]
 
     # Rotating folds would train on later rows than they score.
     count = 1 if ordered else settings.folds or 1
-    size = min(settings.validation * len(rows), limit / count)
+    remaining = without_bulky(rows, settings.validation, limit / count)
+    size = min(settings.validation * len(remaining), limit / count)
     folds: list[np.ndarray] = []
-    remaining = rows
     for index in range(count):
         takes_the_rest = index > 0 and len(remaining) < 1.5 * size
         fold = (
@@ -163,11 +177,15 @@ def _subsample(
     return np.concatenate([kept[0], folds[0]] if len(folds) == 1 else kept)
 
 
-def _units(dataset: Dataset) -> np.ndarray:
-    copies = copy_numbers(dataset.documents)
-    if dataset.groups is None:
+def _repeats(numbers: np.ndarray) -> np.ndarray:
+    """How often each entry's number occurs."""
+    return np.bincount(numbers)[numbers]
+
+
+def _units(copies: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    if groups is None:
         return copies
-    groups = np.unique(dataset.groups, return_inverse=True)[1] + copies.max() + 1
+    groups = np.unique(groups, return_inverse=True)[1] + copies.max() + 1
     links = sp.coo_array((np.ones(len(copies)), (copies, groups)), (groups.max() + 1,) * 2)
     return connected_components(links, directed=False)[1][copies]
 

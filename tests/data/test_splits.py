@@ -85,3 +85,22 @@ def test_nothing_to_hold_out(dataset):
 def test_copies_of_numeric_rows():
     numbers = copy_numbers(Documents(None, as_features([[1, 2], [2, 1], [0, 0], [1, 2], [0, 0]])))
     assert len(set(numbers)) == 3 and numbers[0] == numbers[3] and numbers[2] == numbers[4]
+
+
+@pytest.mark.parametrize("repeats", [200, 400, 900])
+@pytest.mark.parametrize("choices", [{}, {"folds": 2}, {"folds": 5}, {"keep_order": True}])
+def test_a_much_repeated_document_stays_in_training(repeats, choices):
+    others = 1000 - repeats
+    texts = as_texts(f"text {min(row, others)}" for row in range(1000))
+    for seed in range(8):
+        dataset = data(1000, documents=Documents(texts))
+        split = split_rows(dataset, SplitSettings(**choices), seed)
+        assert set(range(others, 1000)) <= set(split.training)
+        assert len(split.test) == 0.2 * others
+        assert list(map(len, split.folds)) == [0.16 * others] * choices.get("folds", 1)
+
+
+def test_a_group_that_would_swamp_a_part_stays_in_training():
+    for seed in range(8):
+        split = split_rows(data(groups=np.minimum(np.arange(100), 50)), SplitSettings(), seed)
+        assert list(map(len, parts(split))) == [82, 8, 10]
