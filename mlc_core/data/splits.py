@@ -1,6 +1,6 @@
 """Which rows train, which validate and which test."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from mlc_core.data.dataset import Dataset, Documents
 from mlc_core.errors import WorkbenchError
-from mlc_core.storable import storable
+from mlc_core.storable import added, storable
 
 # Stored scores are rows × labels for each member, and live tuning reads them all.
 MAX_SCORED_PAIRS = 10_000_000
@@ -66,11 +66,16 @@ class SplitSettings(BaseModel):
 @storable("split")
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Row numbers. The final fit learns from `learning`; each other fit leaves out one fold."""
+    """Row numbers. The final fit learns from `learning`; each other fit leaves out one fold.
+
+    units: for each validation row, a number that its copies and its group share, counted from 0 as
+        they appear. None where every row is a unit of its own.
+    """
 
     learning: np.ndarray
     folds: tuple[np.ndarray, ...]
     test: np.ndarray
+    units: np.ndarray | None = added()
 
     @property
     def validation(self) -> np.ndarray:
@@ -165,7 +170,11 @@ def split_rows(dataset: Dataset, settings: SplitSettings, seed: int = 0) -> Spli
             remaining = remaining[~np.isin(remaining, fold)]
     if settings.training_share < 1:
         rows = rows[np.isin(rows, _subsample(rows, folds, settings.training_share, random))]
-    return Split(np.sort(rows), tuple(folds), np.sort(test))
+    split = Split(np.sort(rows), tuple(folds), np.sort(test))
+    _, first_seen, unit = np.unique(units[split.validation], return_index=True, return_inverse=True)
+    if len(first_seen) == len(unit):
+        return split
+    return replace(split, units=np.unique(first_seen[unit], return_inverse=True)[1])
 
 
 def _subsample(

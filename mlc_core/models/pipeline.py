@@ -127,8 +127,9 @@ def _with_combiner(run: Run, progress: Progress) -> Run:
     combiner, truth = run.resolved.combiner, run.truth("validation")
     scores = run.member_scores("validation")
     if len(scores) > 1:
-        run = replace(run, stacking_sums=moments(list(scores.values()), truth))
-    if combiner == "shared" and (truth.sum() < MIN_TRUE_PAIRS or len(truth) < 2 * CROSS_FITS):
+        run = replace(run, stacking_sums=moments(list(scores.values()), truth, run.turns))
+    too_few = truth.sum() < MIN_TRUE_PAIRS or len(truth) < 2 * CROSS_FITS or not run.turns.any()
+    if combiner == "shared" and too_few:
         combiner = "weights"
     if combiner == "shared":
         labels, rows = run.dataset.labels, run.rows("validation")
@@ -136,7 +137,9 @@ def _with_combiner(run: Run, progress: Progress) -> Run:
             (np.searchsorted(rows, fold), labels[run.fitted_rows(n)])
             for n, fold in enumerate(run.split.folds)
         ]
-        stacker, validation = fit_shared_stacker(scores, truth, folds, run.resolved.seed, progress)
+        stacker, validation = fit_shared_stacker(
+            scores, truth, folds, run.turns, run.resolved.seed, progress
+        )
         stacker = stacker.counting(labels[run.split.learning])
         stacked = {"validation": validation, "test": stacker.combine(run.member_scores("test"))}
         run = replace(run, stacker=stacker, stacked=stacked)

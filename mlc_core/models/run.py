@@ -57,7 +57,8 @@ class Run:
     fits: one for each of the split's folds, then the final one.
     fit_scores: for each fit, its members' scores on the rows that it left out (the final fit: on
         the test rows). Each is (rows, labels); a dictionary member's is (λ, rows, labels).
-    stacking_sums: what the ridge stacker is solved from; empty until it is needed.
+    stacking_sums: what the ridge stacker is solved from, at the run's own λ; empty for a single
+        member.
     stacked: by part, the shared stacker's probabilities, where one was trained.
     stages: what a later run may take over.
     """
@@ -113,6 +114,12 @@ class Run:
     @cached_property
     def _validation_rows(self) -> np.ndarray:
         return self.split.validation
+
+    @cached_property
+    def turns(self) -> np.ndarray:
+        """Each validation row's turn in cross-fitting. Copies, and a group's rows, share one."""
+        units = self.split.units
+        return (np.arange(len(self._validation_rows)) if units is None else units) % CROSS_FITS
 
     def truth(self, part: Part) -> np.ndarray:
         return self._recent.get(
@@ -175,7 +182,7 @@ class Run:
     def combiner(
         self, point: OperatingPoint | None = None, without_turn: int | None = None
     ) -> Mix | SharedStacker:
-        """Fitted on all validation rows, or on all but every CROSS_FITS-th from `without_turn`."""
+        """Fitted on all validation rows, or on all but those of one turn."""
         point = point or self.point
         if point.combiner == "shared" and self.stacker:
             networks = self.stacker.networks
@@ -195,7 +202,9 @@ class Run:
         if self.stacking_sums.size and at == (self.point.penalty, self.point.per_label_penalty):
             return self.stacking_sums
         scores = list(self.member_scores("validation", point).values())
-        return self._recent.get(("moments", at), lambda: moments(scores, self.truth("validation")))
+        return self._recent.get(
+            ("moments", at), lambda: moments(scores, self.truth("validation"), self.turns)
+        )
 
     def scores(self, part: Part, point: OperatingPoint | None = None) -> np.ndarray:
         """Combined (rows, labels). On validation rows a fitted combiner is cross-fitted."""
@@ -204,13 +213,11 @@ class Run:
             return self.stacked[part]
 
         def combine() -> np.ndarray:
-            turns = (
-                range(CROSS_FITS) if part == "validation" and point.combiner == "ridge" else [None]
-            )
-            mixes: list[Any] = [self.combiner(point, turn) for turn in turns]
-            return combine_in_turns(
-                mixes, {name: self._at_penalty(part, name, point) for name in point.members}
-            )
+            scores = {name: self._at_penalty(part, name, point) for name in point.members}
+            if part == "test" or point.combiner != "ridge":
+                return self.combiner(point).combine(scores)
+            mixes: list[Any] = [self.combiner(point, turn) for turn in range(CROSS_FITS)]
+            return combine_in_turns(mixes, scores, self.turns)
 
         return self._recent.get(("scores", part, point.scores_key), combine)
 
@@ -263,7 +270,7 @@ class Run:
         number = len(self.split.folds) if row is None else self.fit_number(row)
         turn = None
         if row is not None and number < len(self.split.folds):
-            turn = int(np.searchsorted(self.rows("validation"), row)) % CROSS_FITS
+            turn = int(self.turns[np.searchsorted(self.rows("validation"), row)])
         combiner = self.combiner(point, turn)
         if turn is not None and isinstance(combiner, SharedStacker):
             combiner = combiner.counting(self.dataset.labels[self.fitted_rows(number)])

@@ -134,6 +134,7 @@ def fit_shared_stacker(
     scores: dict[str, np.ndarray],
     truth: np.ndarray,
     folds: Sequence[tuple[np.ndarray, sp.csr_array]],
+    turns: np.ndarray,
     seed: int = 0,
     progress: Progress = SILENT,
 ) -> tuple[SharedStacker, np.ndarray]:
@@ -141,6 +142,7 @@ def fit_shared_stacker(
 
     Each fold is its rows' positions in `scores`, and the labels of the rows that its fit learned
     from: counting a row's own labels as going together would give its answer away.
+    turns: (rows,) which of the CROSS_FITS networks does not learn from each row.
     """
     rows, labels = truth.shape
     typical = np.percentile(truth.sum(axis=1), 95)
@@ -177,7 +179,6 @@ def fit_shared_stacker(
     centre[-1], scale[-1] = 0, 1
     inputs -= centre
     inputs *= scale
-    turns = np.arange(rows) % CROSS_FITS
     decay = LEAST_DECAY + FEW_ROWS / rows
 
     def fit_without(turn: int) -> Network:

@@ -1,4 +1,4 @@
-"""The blend's combiner: for each label, a ridge regression on the members' scores."""
+"""Linear combiners: the weighted mean, and for each label a ridge regression on members' scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,50 +34,52 @@ class Mix:
         )
 
     def combine(self, scores: dict[str, np.ndarray]) -> np.ndarray:
-        return combine_in_turns([self], scores)
+        return combine_in_turns([self], scores, np.zeros(len(scores[self.names[0]]), int))
 
     def is_sound(self, labels: int) -> bool:
         return self.weights.shape == (len(self.names), labels) and self.intercept.shape == (labels,)
 
 
-def combine_in_turns(mixes: Sequence[Mix], scores: dict[str, np.ndarray]) -> np.ndarray:
-    """Row i takes mixes[i % len(mixes)]."""
+def combine_in_turns(
+    mixes: Sequence[Mix], scores: dict[str, np.ndarray], turns: np.ndarray
+) -> np.ndarray:
+    """Row i takes mixes[turns[i]]."""
     members = [np.ascontiguousarray(scores[name], np.float32) for name in mixes[0].names]
     weights = np.stack([mix.weights for mix in mixes], axis=1).astype(np.float32)
     intercepts = np.stack([mix.intercept for mix in mixes])
     combined = np.empty_like(members[0])
 
     def one(rows: slice) -> None:
-        combined[rows] = intercepts[np.arange(rows.start, rows.stop) % len(mixes)]
+        combined[rows] = intercepts[turns[rows]]
         for member, member_weights in zip(members, weights, strict=True):
-            _add_weighted(member[rows], member_weights, rows.start, combined[rows])
+            _add_weighted(member[rows], member_weights, turns[rows], combined[rows])
 
     in_threads(one, row_chunks(len(combined), max(1, 200_000 // combined.shape[1])))
     return combined
 
 
 @exact_kernel
-def _add_weighted(scores: np.ndarray, weights: np.ndarray, first: int, out: np.ndarray) -> None:
+def _add_weighted(
+    scores: np.ndarray, weights: np.ndarray, turns: np.ndarray, out: np.ndarray
+) -> None:
     for row in range(len(scores)):
-        turn = (first + row) % len(weights)
+        turn = turns[row]
         for label in range(scores.shape[1]):
             out[row, label] += weights[turn, label] * scores[row, label]
 
 
-def moments(scores: Sequence[np.ndarray], truth: np.ndarray) -> np.ndarray:
+def moments(scores: Sequence[np.ndarray], truth: np.ndarray, turns: np.ndarray) -> np.ndarray:
     """(CROSS_FITS, labels, m + 2, m + 2): products of m members' scores, 1 and the truth, summed
-    over every CROSS_FITS-th row. Any subset of members can be stacked from these at once."""
+    over each turn's rows. Any subset of members can be stacked from these at once."""
+    by_turn = [np.flatnonzero(turns == turn) for turn in range(CROSS_FITS)]
 
     def one(labels: slice) -> np.ndarray:
         part = truth[:, labels]
         columns = np.stack(
             [*(member[:, labels] for member in scores), np.ones_like(part), part], dtype=float
         )
-        turns = (
-            np.ascontiguousarray(columns[:, turn::CROSS_FITS].transpose(2, 0, 1))
-            for turn in range(CROSS_FITS)
-        )
-        return np.stack([turn @ turn.transpose(0, 2, 1) for turn in turns])
+        blocks = (np.ascontiguousarray(columns[:, rows].transpose(2, 0, 1)) for rows in by_turn)
+        return np.stack([block @ block.transpose(0, 2, 1) for block in blocks])
 
     return np.concatenate(in_threads(one, row_chunks(truth.shape[1], 16)), axis=1)
 

@@ -104,3 +104,11 @@ def test_a_group_that_would_swamp_a_part_stays_in_training():
     for seed in range(8):
         split = split_rows(data(groups=np.minimum(np.arange(100), 50)), SplitSettings(), seed)
         assert list(map(len, parts(split))) == [82, 8, 10]
+
+
+def test_validation_units_are_numbered_as_they_appear():
+    assert split_rows(data(), SplitSettings()).units is None
+    assert (
+        split_rows(data(groups=np.arange(100) % 50), SplitSettings()).units.tolist()
+        == [*range(8)] * 2
+    )
