@@ -14,6 +14,8 @@ from pydantic import BaseModel
 
 _CLASSES: dict[str, type] = {}
 _NAMES: dict[type, str] = {}
+# Marks a field that earlier files lack. At its default it is not stored, so digests stay equal.
+ADDED = {"added": True}
 
 
 def storable[T: type](name: str) -> Callable[[T], T]:
@@ -26,16 +28,11 @@ def storable[T: type](name: str) -> Callable[[T], T]:
     return register
 
 
-def added(default: Any = None) -> Any:
-    """A field that earlier files lack. At its default it is not stored, so digests stay equal."""
-    return dataclasses.field(default=default, metadata={"added": True})
-
-
 def _stored_fields(value: Any) -> dict[str, Any]:
     stored = {}
     for field in dataclasses.fields(value):
         item = getattr(value, field.name)
-        if not ("added" in field.metadata and np.array_equal(item, field.default)):
+        if not (field.metadata == ADDED and np.array_equal(item, field.default)):
             stored[field.name] = item
     return stored
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from mlc_core.data.reading import Reading
-from mlc_core.storable import added, flatten, storable
+from mlc_core.storable import ADDED, flatten, storable
 
 
 def as_texts(texts: Iterable[str]) -> pa.LargeStringArray:
@@ -63,7 +63,7 @@ class Documents:
     texts: pa.LargeStringArray | None = None
     features: sp.csr_array | None = None
     feature_names: tuple[str, ...] | None = None
-    first_feature: int = added(1)
+    first_feature: int = field(default=1, metadata=ADDED)
 
     def __len__(self) -> int:
         if self.texts is not None:

@@ -1,6 +1,6 @@
 """Which rows train, which validate and which test."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from mlc_core.data.dataset import Dataset, Documents
 from mlc_core.errors import WorkbenchError
-from mlc_core.storable import added, storable
+from mlc_core.storable import ADDED, storable
 
 # Stored scores are rows × labels for each member, and live tuning reads them all.
 MAX_SCORED_PAIRS = 10_000_000
@@ -75,7 +75,7 @@ class Split:
     learning: np.ndarray
     folds: tuple[np.ndarray, ...]
     test: np.ndarray
-    units: np.ndarray | None = added()
+    units: np.ndarray | None = field(default=None, metadata=ADDED)
 
     @property
     def validation(self) -> np.ndarray:

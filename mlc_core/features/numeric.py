@@ -1,6 +1,6 @@
 """Numeric columns, made fit for linear models without making sparse ones dense."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,7 +9,7 @@ from mlc_core.data.dataset import feature_name
 from mlc_core.errors import WorkbenchError
 from mlc_core.features.source import Source
 from mlc_core.features.tfidf import inverse_frequencies, weigh
-from mlc_core.storable import added, storable
+from mlc_core.storable import ADDED, storable
 
 # With fewer columns than this, data is a table of measurements, not a bag of words.
 MIN_BAG_COLUMNS = 100
@@ -48,7 +48,7 @@ class Numbers:
     mean: np.ndarray
     centred: np.ndarray
     feature_names: tuple[str, ...] | None
-    first_feature: int = added(1)
+    first_feature: int = field(default=1, metadata=ADDED)
 
     @property
     def width(self) -> int:
