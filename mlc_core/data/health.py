@@ -33,7 +33,7 @@ def check_health(dataset: Dataset) -> list[Finding]:
     copies, empty = copy_numbers(dataset.documents), _empty(dataset.documents)
     return [
         *_leaks(dataset),
-        *_shared(dataset, copies, empty),
+        *_shared(dataset, copies),
         *_duplicates(dataset, copies, empty),
         *_empty_documents(dataset, empty),
         *_thin_labels(dataset),
@@ -61,7 +61,7 @@ def _noted(dataset: Dataset, note: str) -> Dataset:
 def _removal(dataset: Dataset, unwanted: np.ndarray, why: str) -> dict:
     """A remedy that removes training rows, unless there are none or too few would be left."""
     unwanted = unwanted & ~dataset.in_test_file
-    if not unwanted.any() or (dataset.tagged & ~dataset.in_test_file & ~unwanted).sum() < 2:
+    if not unwanted.any() or (dataset.trainable & ~unwanted).sum() < 2:
         return {}
     rows = counted(int(unwanted.sum()), "training row")
     return {
@@ -70,11 +70,15 @@ def _removal(dataset: Dataset, unwanted: np.ndarray, why: str) -> dict:
     }
 
 
-def _shared(dataset: Dataset, copies: np.ndarray, empty: np.ndarray) -> Iterator[Finding]:
-    test, training = dataset.in_test_file & ~empty, ~dataset.in_test_file & dataset.tagged
-    both = np.intersect1d(copies[test], copies[training])
-    if len(both):
-        shared = np.isin(copies, both) & (test | training)
+def shared_rows(dataset: Dataset, copies: np.ndarray) -> np.ndarray:
+    """(rows,) the training and test rows whose document is in both files."""
+    test, training = dataset.in_test_file & ~_empty(dataset.documents), dataset.trainable
+    return np.isin(copies, np.intersect1d(copies[test], copies[training])) & (test | training)
+
+
+def _shared(dataset: Dataset, copies: np.ndarray) -> Iterator[Finding]:
+    if (shared := shared_rows(dataset, copies)).any():
+        both = np.unique(copies[shared])
         yield Finding(
             "shared",
             f"{counted(len(both), 'document')} in both the training and the test file",

@@ -14,11 +14,13 @@ from mlc_core.data.dataset import Dataset, Documents, as_texts
 from mlc_core.data.formats import read_later_table, read_table
 from mlc_core.data.formats.columnar import frame_table
 from mlc_core.data.guess_documents import guess_roles
+from mlc_core.data.health import shared_rows
 from mlc_core.data.labels import Labels
 from mlc_core.data.later_file import read_later
 from mlc_core.data.profile import profile
 from mlc_core.data.reading import Question, Reading
-from mlc_core.data.sources import File, Source, Upload, open_source
+from mlc_core.data.sources import File, Source, Upload, is_same_file, open_source
+from mlc_core.data.splits import copy_numbers
 from mlc_core.data.table import Request, Table
 from mlc_core.data.training_file import read_training, settled_by, training_documents
 from mlc_core.data.wording import counted
@@ -56,7 +58,7 @@ def read_dataset(
         question.reading = Reading(**table.found, columns=table.names)
         raise
     if test is not None:
-        later = read_like(test, dataset.reading, dataset.label_names, labels=test_labels)
+        later = _further(test, source, dataset, test_labels)
         if not later.tagged.any():
             if not dataset.reading.label_columns and test_labels is None:
                 raise WorkbenchError(
@@ -64,9 +66,9 @@ def read_dataset(
                 )
             note = f"{later.name} has no labels, so its rows are predicted but not scored."
             later = replace(later, notes=(*later.notes, note))
-        dataset = _appended(dataset, later, in_test_file=True)
+        dataset = _with_overlap_noted(_appended(dataset, later, in_test_file=True))
     if unlabelled is not None:
-        extra = read_like(unlabelled, dataset.reading, dataset.label_names, need_labels=False)
+        extra = _further(unlabelled, source, dataset)
         note = f"Added {counted(len(extra), 'document')} from {extra.name} as not tagged yet."
         extra = replace(
             extra,
@@ -121,6 +123,30 @@ def read_frame(frame: Any, reading: Reading | None = None) -> tuple[Documents, R
         table, profile(table), settled, Labels.absent(len(table)), [], every_column=True
     )
     return training_documents(table, roles, [])
+
+
+def _further(
+    source: Source, first: Source, training: Dataset, labels: Source | None = None
+) -> Dataset:
+    """As `read_like`; but of the training file itself, another member or sheet is read."""
+    reading, again = training.reading, is_same_file(source, first)
+    file = open_source(source, prefer="test", taken=reading.archive_member if again else None)
+    again &= file.member == reading.archive_member
+    request = Request(file.name, file.suffix, Reading(), reading, is_training_file=again)
+    return read_later(
+        read_later_table(file, request), reading, training.label_names, _opened(labels)
+    )
+
+
+def _with_overlap_noted(dataset: Dataset) -> Dataset:
+    scored = dataset.in_test_file & dataset.tagged
+    if not (seen := int((shared_rows(dataset, copy_numbers(dataset.documents)) & scored).sum())):
+        return dataset
+    note = (
+        f"The training file has the documents of {seen:,} of the "
+        f"{counted(int(scored.sum()), 'test row')}, so test figures look better than they should."
+    )
+    return replace(dataset, notes=(*dataset.notes, note))
 
 
 def _opened(source: Source | None) -> File | None:

@@ -95,7 +95,7 @@ class Reading(BaseModel):
         return self.model_copy(update=changes)
 
     def correcting(self, **options: Any) -> Reading:
-        """A checked copy with these options set by the user, such as a later file's sheet."""
+        """A checked copy with these options set as if by the user."""
         corrected = tuple(dict.fromkeys((*self.corrected, *options)))
         return Reading(**self.model_dump() | options | {"corrected": corrected})
 

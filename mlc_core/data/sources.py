@@ -16,6 +16,7 @@ from typing import Any
 
 from mlc_core.data import limits
 from mlc_core.data.reading import Question
+from mlc_core.data.vocabulary import named_for
 from mlc_core.data.wording import listed
 from mlc_core.errors import WorkbenchError
 
@@ -117,8 +118,21 @@ class File:
         return b"".join(self.blocks() if sum(map(len, blocks)) else kept)
 
 
-def open_source(source: Source, member: str | None = None, prefer: str = "train") -> File:
-    """The file itself or the one inside it; of several, `member` or the one named `prefer`."""
+def is_same_file(first: Source, second: Source) -> bool:
+    if isinstance(first, Upload) and isinstance(second, Upload):
+        return first.data == second.data
+    if isinstance(first, Upload) or isinstance(second, Upload):
+        return False
+    return Path(first).resolve() == Path(second).resolve()
+
+
+def open_source(
+    source: Source, member: str | None = None, prefer: str = "train", taken: str | None = None
+) -> File:
+    """The file itself or the one inside it; of several, `member` or the one named `prefer`.
+
+    taken: a member that was read for another purpose.
+    """
     file = _uploaded(source) if isinstance(source, Upload) else _on_disk(Path(source))
     limit = limits.unpacked_limit(file.size)
     for _ in range(3):
@@ -131,7 +145,7 @@ def open_source(source: Source, member: str | None = None, prefer: str = "train"
             inside = archive_files(file, limit)
             if "[Content_Types].xml" in inside or "content.xml" in inside:
                 break
-            file = _member(file, inside, member, prefer)
+            file = _member(file, inside, member, prefer, taken)
         else:
             break
     return file
@@ -174,7 +188,9 @@ def _on_disk(path: Path) -> File:
     return File(path.name, partial(path.open, "rb"), path.stat().st_size, neighbours=neighbours)
 
 
-def _member(archive: File, inside: dict[str, File], member: str | None, prefer: str) -> File:
+def _member(
+    archive: File, inside: dict[str, File], member: str | None, prefer: str, taken: str | None
+) -> File:
     inside = {
         name: replace(file, name=PurePosixPath(name).name)
         for name, file in inside.items()
@@ -184,8 +200,18 @@ def _member(archive: File, inside: dict[str, File], member: str | None, prefer: 
     names = [name for name, file in inside.items() if file.suffix != ".xml"] or list(inside)
     if not names:
         raise WorkbenchError(f"{archive.name} is an empty archive, so choose another file.")
-    likely = [name for name in names if name == member or (not member and prefer in name.lower())]
-    if len(likely := likely or ([] if member else names)) != 1:
+    if member:
+        likely = [name for name in names if name == member]
+    else:
+        ranks = {name: (name != taken, named_for(name, prefer)) for name in names}
+        best = max(ranks.values())
+        likely = [name for name in names if ranks[name] == best]
+    if len(likely) != 1:
+        if prefer != "train" and not member:
+            # Beside a training file, the option is that file's.
+            raise WorkbenchError(
+                f"{archive.name} holds {listed(names)}, so unpack it and give one of them."
+            )
         raise Question(
             f"{archive.name} holds {listed(names)}, so choose one with {{option}}.",
             "archive_member",

@@ -15,7 +15,8 @@ import scipy.sparse as sp
 from mlc_core.data import limits
 from mlc_core.data.dataset import as_texts
 from mlc_core.data.reading import Question, Reading
-from mlc_core.data.wording import counted, quoted
+from mlc_core.data.vocabulary import named_for
+from mlc_core.data.wording import counted, listed, quoted
 from mlc_core.errors import WorkbenchError
 
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
@@ -31,6 +32,7 @@ class Request:
     training: the training file's reading, if this file must line up with it.
     labels_apart: the labels are in another file.
     partial: these are only some of the file's rows.
+    is_training_file: this later file is the training file itself, so another sheet is meant.
     """
 
     name: str
@@ -39,6 +41,29 @@ class Request:
     training: Reading | None = None
     labels_apart: bool = False
     partial: bool = False
+    is_training_file: bool = False
+
+    @cached_property
+    def known_columns(self) -> set[str]:
+        """The `name_key` of each column of the training file."""
+        return set(map(name_key, self.training.columns if self.training else ()))
+
+    def sheet_rank(self, sheet: str) -> tuple[bool, bool, bool, int]:
+        """Higher for the sheet, or JSON list, that its name makes the likelier one to read."""
+        training = self.training
+        named = named_for(sheet, "test" if training else "train")
+        trained_on = training is not None and sheet == training.sheet
+        chosen = training is not None and sheet == training.corrections().get("sheet")
+        return not (trained_on and self.is_training_file), named == 2, chosen, named
+
+    def check_sheet(self, sheets: tuple[str, ...], noun: str) -> None:
+        if (chosen := self.choices.sheet) is not None and chosen not in sheets:
+            raise Question(
+                f"{self.name} has no {noun} {quoted(chosen)}, so give {{option}} one of "
+                f"{listed(sheets)}.",
+                "sheet",
+                sheets=sheets,
+            )
 
 
 @dataclass(frozen=True, eq=False)

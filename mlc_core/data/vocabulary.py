@@ -104,3 +104,14 @@ def is_column_name(cell: str) -> bool:
 def name_stem(name: str) -> tuple[str, ...]:
     """Equal for `tag1` and `Tag 2`, or `First topic` and `Second topic`."""
     return tuple(word.removesuffix("s") for word in name_words(name) if word not in _ORDINALS)
+
+
+def named_for(name: str, role: str) -> int:
+    """Whether a file, sheet or list is named for train, test or label.
+
+    2 where that is a word of the name, and 1 where it is only part of one, as in `latest`.
+    """
+    words = name_words(name)
+    if any(re.fullmatch(rf"{role}(ing|s|set|data)?", word) for word in words):
+        return 2
+    return int(role in name.lower() and not (role == "test" and named_for(name, "train")))

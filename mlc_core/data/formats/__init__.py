@@ -29,7 +29,7 @@ TEXT_READERS: dict[str, Callable[[Text, Request], Table]] = {
     "lines": lines.read_lines,
 }
 _SIGNATURES = {b"PK\3\4": "excel", b"\xd0\xcf\x11\xe0": "excel", b"PAR1": "parquet"}
-_OF_THE_FILE = "file_format", "separator", "sheet", "header_row"
+_OF_THE_FILE = "file_format", "separator", "header_row"
 _TABLE_SUFFIXES = ".csv", ".tsv", ".tab", ".psv"
 
 
@@ -131,7 +131,7 @@ def _is_plain_text(first: list[str], heading: list[str], request: Request) -> bo
     training = request.training
     if not (training.text_columns if training else request.labels_apart):
         return False
-    known = {name_key(name) for name in training.columns} if training else set()
+    known = request.known_columns
     names = [cell.strip('" ') for line in first[:10] for cell in re.split(r"[,;\t|]", line)]
     if request.suffix in _TABLE_SUFFIXES or request.choices.separator or _has_tabs(first):
         return False

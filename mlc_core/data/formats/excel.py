@@ -10,7 +10,6 @@ import numpy as np
 from mlc_core.data import limits
 from mlc_core.data.formats.header import find_start, skipped_note
 from mlc_core.data.formats.records import cell_text, text_column
-from mlc_core.data.reading import Question
 from mlc_core.data.sources import File, archive_files
 from mlc_core.data.table import Request, Table, make_table, name_key
 from mlc_core.data.vocabulary import is_column_name
@@ -29,12 +28,7 @@ def read_excel(data: bytes, request: Request) -> Table:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = tuple(book.sheet_names)
-        if chosen is not None and chosen not in names:
-            raise Question(
-                f"{name} has no sheet {quoted(chosen)}, so give {{option}} one of {listed(names)}.",
-                "sheet",
-                sheets=names,
-            )
+        request.check_sheet(names, "sheet")
         sheets = {
             sheet: book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
                 skip_empty_area=False
@@ -69,11 +63,10 @@ def read_excel(data: bytes, request: Request) -> Table:
 def _promise(sheet: str, rows: list[list], request: Request) -> tuple:
     """Higher for a sheet of documents than for a cover, a key or a summary."""
     top = {cell for row in rows[:15] for cell in row if isinstance(cell, str)}
-    known = {name_key(name) for name in request.training.columns} if request.training else set()
-    fitting = len(known & set(map(name_key, top)))
-    preferred = bool(rows) and ("test" if request.training else "train") in sheet.lower()
+    fits = not request.known_columns.isdisjoint(map(name_key, top))
     size = sum(len(str(cell)) for row in rows[:5000] for cell in row)
-    return min(fitting, 1), preferred, size * (1 + 2 * min(sum(map(is_column_name, top)), 2))
+    weight = 1 + 2 * min(sum(map(is_column_name, top)), 2)
+    return bool(rows), fits, request.sheet_rank(sheet), size * weight
 
 
 def _check_extent(data: bytes, name: str) -> None:

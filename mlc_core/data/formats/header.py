@@ -31,8 +31,7 @@ def find_start(rows: Rows, request: Request) -> tuple[int, bool]:
             )
         return (chosen - 1, True) if chosen else (used[0], False)
 
-    training = request.training
-    known = {name_key(name) for name in training.columns} if training else set()
+    known = request.known_columns
     rows = [[cell.strip() for cell in _both_ends(row)] for row in rows]
     usual = sorted(counts[place] for place in used)[len(used) * 3 // 4]
     first = next(place for place in used if counts[place] >= max(min(2, usual), 0.6 * usual))
