@@ -14,7 +14,6 @@ from mlc_core.data.wording import listed
 _FEATURE_NAME = re.compile(
     r"(f|x|v|w|att|attr|attribute|feat|feature|var|word|term)[ _.]?\d+", re.I
 )
-_PARTS = {"train", "training", "test", "dev", "val", "valid", "validation"}
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class _Candidate:
 
 
 def is_split_column(column: Column) -> bool:
-    return column.kind == "words" and {cell.lower() for cell in column.sample} <= _PARTS
+    return column.kind == "words" and {cell.lower() for cell in column.sample} <= vocabulary.PARTS
 
 
 def guess_label_columns(

@@ -32,7 +32,9 @@ class Reading(BaseModel):
     separator: str | None = _choice(
         "Column separator", "The character between columns, or tab, space or none."
     )
-    sheet: str | None = _choice("Sheet", "Which sheet of a workbook to read.")
+    sheet: str | None = _choice(
+        "Sheet", "Which sheet of a workbook, or list of a JSON file, to read."
+    )
     header_row: int | None = _choice(
         "Header row", "The row that names the columns, counted from 1; 0 if there is none.", ge=0
     )

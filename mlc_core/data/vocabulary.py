@@ -49,6 +49,7 @@ _SERIAL_WORDS = _words(
 _DERIVED_WORDS = _words(
     "count num n number predicted prediction pred score confidence probability date time by source"
 )
+PARTS = _words("train training test testing dev val valid validation holdout")
 _ORDINALS = _words(
     "first second third fourth fifth st nd rd th primary secondary tertiary main other additional "
     "extra one two three four five a b c d"
@@ -104,6 +105,11 @@ def is_column_name(cell: str) -> bool:
 def name_stem(name: str) -> tuple[str, ...]:
     """Equal for `tag1` and `Tag 2`, or `First topic` and `Second topic`."""
     return tuple(word.removesuffix("s") for word in name_words(name) if word not in _ORDINALS)
+
+
+def names_a_part(name: str) -> bool:
+    parts = PARTS.intersection(name_words(name))
+    return bool(parts) or 2 in (named_for(name, "train"), named_for(name, "test"))
 
 
 def named_for(name: str, role: str) -> int:

@@ -1,6 +1,7 @@
 """One file that holds both the training and the test rows."""
 
 import io
+import json
 import zipfile
 
 import pandas as pd
@@ -30,6 +31,10 @@ def archive(**sizes):
     return stream.getvalue()
 
 
+def lists(**sizes):
+    return json.dumps({name: frame(name, rows).to_dict("records") for name, rows in sizes.items()})
+
+
 def sizes_of(dataset):
     return (~dataset.in_test_file).sum(), dataset.in_test_file.sum()
 
@@ -40,6 +45,8 @@ def sizes_of(dataset):
         (workbook, {"train": 30, "test": 10}, {"sheet": "train"}),
         (workbook, {"train": 30, "holdout": 10}, {}),
         (workbook, {"first": 30, "second": 10}, {"sheet": "first"}),
+        (lists, {"test": 10, "train": 30, "dev": 40}, {}),
+        (lists, {"old": 30, "new": 10}, {"sheet": "old"}),
         (archive, {"train_latest": 30, "holdout": 10}, {}),
         (archive, {"train_latest": 30, "dev": 4, "testing": 10}, {}),
         (archive, {"train": 30, "dev": 10}, {"archive_member": "train.csv"}),
@@ -65,3 +72,10 @@ def test_a_test_archive_that_leaves_a_choice_is_to_be_unpacked():
 def test_test_rows_that_training_has_are_noted():
     dataset = read(CLEAN, test=CLEAN.replace("kettle", "pot"))
     assert "5 of the 6 test rows" in dataset.notes[-1]
+
+
+def test_batches_of_like_records_are_joined_and_other_lists_left_out():
+    value = json.loads(lists(may=10, june=20)) | {"label_set": [{"name": "a"}, {"name": "b"}]}
+    dataset = read(json.dumps(value), "f.json")
+    assert len(dataset) == 30
+    assert dataset.notes[0] == "Joined the lists “may” and “june” of f.json, and not “label_set”."

@@ -11,8 +11,10 @@ import pyarrow as pa
 
 from mlc_core.data import limits
 from mlc_core.data.dataset import as_texts
-from mlc_core.data.table import NoRows, Request, Table, make_table
+from mlc_core.data.table import NoRows, Request, Table, make_table, name_key
 from mlc_core.data.text import Text
+from mlc_core.data.vocabulary import names_a_part
+from mlc_core.data.wording import listed
 from mlc_core.errors import WorkbenchError
 
 # Numbers stay as they were written, so that a label 1.10 is not 1.1.
@@ -81,11 +83,47 @@ def _is_too_deep(value: Any) -> bool:
 def read_json(text: Text, request: Request) -> Table:
     name = request.name
     numbered = list(json_values(text.whole.decode(), name))
-    lines, records, unit = [line for line, _ in numbered], [value for _, value in numbered], "line"
+    lines, records = [line for line, _ in numbered], [value for _, value in numbered]
     by_line = request.partial or request.suffix in (".jsonl", ".ndjson")
-    if len(records) == 1 and not (by_line and isinstance(records[0], dict)):
-        records, unit = _records_in(records[0]), "record"
-        lines = list(range(1, len(records) + 1))
+    if len(records) != 1 or (by_line and isinstance(records[0], dict)):
+        return _table(records, lines, "line", name)
+    if len(lists := _lists_of_records(records[0])) > 1:
+        return _table_of_lists(lists, request)
+    return _numbered_table(_records_in(records[0]), name)
+
+
+def _numbered_table(records: list, name: str) -> Table:
+    return _table(records, range(1, len(records) + 1), "record", name)
+
+
+def _table_of_lists(lists: dict[str, list], request: Request) -> Table:
+    """One list, chosen as a sheet is; but batches of like records are joined."""
+    request.check_sheet(tuple(lists), "list")
+
+    def promise(key: str) -> tuple:
+        fits = not request.known_columns.isdisjoint(map(name_key, lists[key][0]))
+        return fits, request.sheet_rank(key), sum(len(str(item)) for item in lists[key][:5000])
+
+    best = request.choices.sheet or max(lists, key=promise)
+    chosen = request.choices.sheet or (request.training and "sheet" in request.training.corrected)
+    taken = [best]
+    if not chosen and not any(map(names_a_part, lists)):
+        fields = lists[best][0].keys()
+        taken = [
+            key
+            for key in lists
+            if key == best or 2 * len(fields & lists[key][0].keys()) > len(fields)
+        ]
+    table = _numbered_table([record for key in taken for record in lists[key]], request.name)
+    table.found.update(sheet=best if len(taken) == 1 else None, sheets=tuple(lists))
+    others = [key for key in lists if key not in taken]
+    done = "Joined the lists" if len(taken) > 1 else "Read the list"
+    rest = f", and not {listed(others)}" if others else ""
+    table.notes.insert(0, f"{done} {listed(taken)} of {request.name}{rest}.")
+    return table
+
+
+def _table(records: list, lines: Sequence[int], unit: str, name: str) -> Table:
     if not records:
         raise NoRows(name)
     if all(isinstance(record, list) for record in records):
@@ -132,22 +170,42 @@ def _same_keys(first: dict, other: Any) -> bool:
     return isinstance(other, dict) and other.keys() == first.keys()
 
 
+def _lists_of_records(value: Any) -> dict[str, list]:
+    """An object's lists of objects, by key, unless they are the columns of one table."""
+    if not isinstance(value, dict) or _is_split_frame(value) or _holds_columns(value):
+        return {}
+    return {
+        key: part
+        for key, part in value.items()
+        if isinstance(part, list) and part and isinstance(part[0], dict)
+    }
+
+
+def _is_split_frame(value: dict) -> bool:
+    return isinstance(value.get("columns"), list) and isinstance(value.get("data"), list)
+
+
+def _holds_columns(value: dict) -> bool:
+    parts = list(value.values())
+    even = all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
+    return even and len(parts) > 1 and not all(isinstance(x, dict) for p in parts for x in p[:1])
+
+
 def _records_in(value: Any) -> list:
     """The records of a JSON document, in any of the shapes that tools and pandas write."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     parts = list(value.values())
-    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+    if _is_split_frame(value):
         names = [cell_text(name) for name in value["columns"]]
         return [
             dict(zip(names, row, strict=False)) for row in value["data"] if isinstance(row, list)
         ]
-    even = all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
-    if even and len(parts) > 1 and not all(isinstance(item, dict) for p in parts for item in p[:1]):
+    if _holds_columns(value):
         return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
     lists = [part for part in parts if isinstance(part, list) and part]
     if wrapped := [part for part in lists if isinstance(part[0], dict) or len(parts) == 1]:
-        return [record for part in wrapped for record in part]
+        return wrapped[0]
     if parts and all(isinstance(part, dict) for part in parts):
         by_row = all(key.isdigit() for key in value) or len(value) > len(parts[0])
         if by_row and not all(key.isdigit() for key in parts[0]):
