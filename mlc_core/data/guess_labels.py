@@ -66,7 +66,7 @@ def guess_label_columns(
 
 def _tick_candidates(columns: Sequence[Column], every: Sequence[Column]) -> list[_Candidate]:
     def is_tick(column: Column) -> bool:
-        excluded = _FEATURE_NAME.fullmatch(column.name) or vocabulary.is_id_name(column.name)
+        excluded = _FEATURE_NAME.fullmatch(column.name) or column.is_id
         return column.kind == "tick" and not excluded
 
     ticks = [column for column in columns if is_tick(column)]

@@ -164,6 +164,9 @@ class Column:
     @cached_property
     def is_id(self) -> bool:
         if vocabulary.is_id_name(self.name):
+            if self.kind == "tick" and len(vocabulary.name_words(self.name)) > 1:
+                # Such as id_theft. Only in one or two rows are 0 and 1 enough to number them.
+                return len(self.cells) <= 2
             return self.label_rank < 2 and (self.kind != "words" or self.words < 3)
         if self.kind not in ("number", "words") or self.label_rank > 1:
             return False

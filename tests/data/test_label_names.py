@@ -1,0 +1,23 @@
+"""Labels whose names could be taken for something else."""
+
+import pytest
+
+from tests.data.files import TEXTS, read, table
+
+
+def ticks(number, count):
+    return ",".join(str((number >> place % 3) & 1) for place in range(count))
+
+
+def test_a_label_called_id_theft_in_a_file_of_labels():
+    labels = table("fraud,id_theft,spam", lambda n, *_: ticks(n, 3))
+    dataset = read("\n".join(TEXTS), "texts.txt", labels=labels)
+    assert dataset.label_names == ("fraud", "id_theft", "spam")
+
+
+@pytest.mark.parametrize("name", ["id_theft", "fake ID"])
+def test_such_a_label_does_not_cut_the_run_of_labels(name):
+    names = "fraud", "spam", name, "abuse", "phishing", "malware"
+    content = table("amount,age," + ",".join(names), lambda n, *_: f"{n}.5,{n * n},{ticks(n, 6)}")
+    dataset = read(content)
+    assert (dataset.label_names, dataset.documents.feature_names) == (names, ("amount", "age"))
