@@ -70,13 +70,14 @@ def _tick_candidates(columns: Sequence[Column], every: Sequence[Column]) -> list
         return column.kind == "tick" and not excluded
 
     ticks = [column for column in columns if is_tick(column)]
-    if named := _named_ticks(ticks):
+    has_prose = any(column.is_prose for column in every)
+    if (named := _named_ticks(ticks)) and not (has_prose and _is_chance_family(named, ticks)):
         return [_Candidate(named, "ticks", 9 if len(named) > 1 else 6)]
     runs = [list(run) for tick, run in groupby(columns, is_tick) if tick]
     measured = any(column.kind == "number" and not column.is_id for column in every)
     if measured:
         runs = [_without_odd_style(run, run[0] is columns[0]) for run in runs]
-    elif runs and any(column.is_prose for column in every):
+    elif runs and has_prose:
         style = max(runs, key=len)[-1].tick_style
         longest = max(runs, key=len)
         runs = [[column for column in ticks if column in longest or column.tick_style == style]]
@@ -98,6 +99,14 @@ def _named_ticks(ticks: Sequence[Column]) -> list[Column]:
     if not (shared and (count > 1 or len(ticks) == 1)):
         return []
     return [column for column in ticks if vocabulary.name_words(column.name)[:1] == first]
+
+
+def _is_chance_family(named: Sequence[Column], ticks: Sequence[Column]) -> bool:
+    """True of `class action` and `class size` among as many other labels of their style."""
+    words = [vocabulary.name_words(column.name) for column in named]
+    if words[0][0] in ("label", "labels", "y") or all(len(name) == 1 for name in words):
+        return False
+    return 2 * len(named) <= sum(column.tick_style == named[0].tick_style for column in ticks)
 
 
 def _without_odd_style(run: list[Column], labels_first: bool) -> list[Column]:

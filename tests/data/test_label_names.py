@@ -21,3 +21,17 @@ def test_such_a_label_does_not_cut_the_run_of_labels(name):
     content = table("amount,age," + ",".join(names), lambda n, *_: f"{n}.5,{n * n},{ticks(n, 6)}")
     dataset = read(content)
     assert (dataset.label_names, dataset.documents.feature_names) == (names, ("amount", "age"))
+
+
+@pytest.mark.parametrize(
+    "header, labels",
+    [
+        ("class action,class size,fees,bullying,transport", 5),
+        ("topic_a,topic_b,topic_c,seen,vip", 3),
+        ("label_a,label_b,seen,vip,paid", 2),
+        ("Class1,Class2,seen,vip,paid", 2),
+    ],
+)
+def test_a_shared_first_word_marks_the_labels_only_if_it_is_no_chance(header, labels):
+    dataset = read(table(f"text,{header}", lambda n, text, _: f'"{text}",{ticks(n, 5)}'))
+    assert dataset.label_names == tuple(header.split(",")[:labels])
