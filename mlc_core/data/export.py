@@ -19,6 +19,8 @@ Columns = Mapping[str, Any]
 _NUMBER = r"^[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?$"
 # Apostrophes in front count, so that taking one off again restores any text.
 _FORMULA = r"^'*[\s]*[-=+@]"
+# Separators, the start of a list, a row of numbers, or a bracket that is left open.
+_UNFIT_TO_JOIN = re.compile(r"""[,;|\n]|^[\[({'"]|^\d+( \d+)+$|[(（\[][^)）\]]*$""")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 
 
@@ -140,7 +142,7 @@ def label_lists(labels: sp.csr_array, names: Sequence[str]) -> list[list[str]]:
 
 def label_cells(label_sets: Iterable[Sequence[str]], names: Sequence[str]) -> list[str]:
     """Cells that read back as these labels: joined by `;`, or JSON lists if a name forbids that."""
-    if any(re.search(r"""[,;|\n]|^[\[({'"]|^\d+( \d+)+$""", name) for name in names):
+    if any(map(_UNFIT_TO_JOIN.search, names)):
         return [json.dumps(list(labels), ensure_ascii=False) for labels in label_sets]
     return [";".join(labels) for labels in label_sets]
 

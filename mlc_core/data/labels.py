@@ -25,7 +25,12 @@ from mlc_core.errors import WorkbenchError
 
 LIST = r"^(\[.*\]|\{.*\}|\(\s*(['\"\d].*)?\)|set\(\))$"
 NOT_TAGGED = "?"
-_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)"|([^,;'"\s][^,;]*)""")
+# Brackets with what they hold, which may be further brackets. No separator counts inside.
+_INSIDE = r"[^()（）\[\]\n]"
+_BRACKETED = rf"[(（\[](?:{_INSIDE}|[(（\[]{_INSIDE}*+[)）\]])*+[)）\]]"
+_ITEM = re.compile(
+    rf"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)"|((?=[^,;'"\s])(?:{_BRACKETED}|[^,;])+)"""
+)
 _WHOLE_NUMBERS = re.compile(r"\d+(\s+\d+)*")
 _NAME_KEYS = "choices", "labels", "label", "tags", "tag", "name", "taxonomy"
 
@@ -126,10 +131,20 @@ def is_list(cell: str) -> bool:
     return cell[:1] in "[{(s" and bool(re.match(LIST, cell, re.DOTALL))
 
 
+def _outside_brackets(text: str) -> str:
+    return re.sub(_BRACKETED, "", text)
+
+
+def one_a_line(cell: str, marks: str) -> str:
+    """With a line break for each of these marks that is outside brackets."""
+    pattern = f"({_BRACKETED})|[{re.escape(marks)}]"
+    return re.sub(pattern, lambda found: found[1] or "\n", cell)
+
+
 def guess_separator(cells: Iterable[str]) -> str:
     """The characters that join labels in these distinct cells, or space, or none."""
     cells = [cell for cell in cells if cell and cell != NOT_TAGGED and not is_list(cell)]
-    everything = "\n".join(cells)
+    everything = _outside_brackets("\n".join(cells))
     if " " in everything and all(map(_WHOLE_NUMBERS.fullmatch, cells)):
         return "space"
     found = "".join(mark for mark in ";|；、" if mark in everything)
@@ -139,13 +154,11 @@ def guess_separator(cells: Iterable[str]) -> str:
         names = {name_key(name) for name in re.split(f"[{found}\n]", everything)}
         parts = [name_key(p) for n in names if re.search("[,，]", n) for p in re.split("[,，]", n)]
         commas *= sum(part in names for part in parts) >= len(parts) / 2
-    elif commas and not re.search(r"[,，]", re.sub(r"\([^()]*\)", "", everything)):
-        commas = ""
     return found + commas or "none"
 
 
 def split_cells(
-    cells: pa.LargeStringArray, separator: str
+    cells: pa.LargeStringArray, separator: str, in_brackets_too: bool = False
 ) -> tuple[pa.LargeStringArray, np.ndarray]:
     """Every label that the cells name, and the cell of each."""
     lists = mask(pc.match_substring_regex(cells, "(?s)" + LIST))
@@ -154,8 +167,11 @@ def split_cells(
         pieces = pc.utf8_split_whitespace(plain)
     else:
         marks = "" if separator == "none" else separator.replace("tab", "\t")
-        for mark in marks:
-            plain = pc.replace_substring(plain, mark, "\n")
+        if marks and not in_brackets_too and _has_brackets(plain):
+            plain = as_texts(one_a_line(cell, marks) for cell in plain.to_pylist())
+        else:
+            for mark in marks:
+                plain = pc.replace_substring(plain, mark, "\n")
         pieces = pc.split_pattern(plain, "\0" if separator == "none" else "\n")
     names, owners = flattened(pieces)
     if lists.any():
@@ -188,10 +204,13 @@ def from_names(
             {*cells[:2000].to_pylist(), *cells.filter(marked)[:2000].to_pylist()}
         )
         if separator not in ("space", "none"):
-            inside = set("".join(known))
+            inside = set(_outside_brackets("\n".join(known)))
             separator = "".join(mark for mark in separator if mark not in inside) or "none"
     written, owners = split_cells(
-        cells, "\n" if separator == "none" and _has_breaks(cells) else separator
+        cells,
+        "\n" if separator == "none" and _has_breaks(cells) else separator,
+        # An earlier model may have been trained on the pieces, such as `Billing (fees`.
+        in_brackets_too=_are_torn(known),
     )
     words = written.dictionary_encode()
     limits.check_limit(
@@ -214,6 +233,17 @@ def from_names(
     matrix = reduce(operator.add, (labels.matrix[own] for own in by_column))
     empty, asked = np.diff(matrix.indptr) == 0, asked[by_column].any(axis=0)
     return Labels(labels.names, matrix, empty & ~asked, empty & asked), separator
+
+
+def _are_torn(names: Sequence[str]) -> bool:
+    unclosed = {name.count("(") - name.count(")") for name in names}
+    return {1, -1} <= unclosed and not any(
+        re.search("[,;|]", inside) for inside in re.findall(_BRACKETED, "\n".join(names))
+    )
+
+
+def _has_brackets(cells: pa.LargeStringArray) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, r"[(（\[]")).as_py())
 
 
 def _has_breaks(cells: pa.LargeStringArray) -> bool:

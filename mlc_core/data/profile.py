@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from mlc_core.data import vocabulary
 from mlc_core.data.cells import DATE, MISSING, NUMBER, OFF, ON, are_ticks
-from mlc_core.data.labels import guess_separator, is_list, list_items
+from mlc_core.data.labels import guess_separator, is_list, list_items, one_a_line
 from mlc_core.data.table import Table, filled, is_unnamed, name_key
 
 _SAMPLE = 600
@@ -119,7 +119,12 @@ class Column:
         """The sample as it would read if the column held labels."""
         cells = [cell[:2000] for cell in self.sample]
         separator = guess_separator(cells)
-        split = re.compile({"space": r"\s+", "none": "\n"}.get(separator, f"[{separator}\n]")).split
+
+        def split(cell: str) -> list[str]:
+            if separator == "space":
+                return cell.split()
+            return (cell if separator == "none" else one_a_line(cell, separator)).split("\n")
+
         sets = (list_items(cell) if is_list(cell) else split(cell) for cell in cells)
         return [[name_key(name) for name in names if name.strip()] for names in sets]
 

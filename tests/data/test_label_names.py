@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.data.files import TEXTS, read, table
+from mlc_core.data.read import read_like
+from tests.data.files import TEXTS, read, table, tags_of, upload
 
 
 def ticks(number, count):
@@ -35,3 +36,23 @@ def test_such_a_label_does_not_cut_the_run_of_labels(name):
 def test_a_shared_first_word_marks_the_labels_only_if_it_is_no_chance(header, labels):
     dataset = read(table(f"text,{header}", lambda n, text, _: f'"{text}",{ticks(n, 5)}'))
     assert dataset.label_names == tuple(header.split(",")[:labels])
+
+
+def with_cell(cell):
+    return table("text,labels", lambda n, text, _: f'"{text}","{cell if n % 2 else "Login"}"')
+
+
+@pytest.mark.parametrize(
+    "name", ["Billing (fees, refunds)", "Billing [fees; tax (VAT, GST)]", "Billing（fees，tax）"]
+)
+@pytest.mark.parametrize("layout", ["{}, Login", "Login;{}", "[{}, Login]"])
+def test_a_separator_inside_brackets_is_part_of_the_name(name, layout):
+    content = with_cell(layout.format(name))
+    dataset = read(content, test=content)
+    assert dataset.label_names == (name, "Login")
+    assert tags_of(dataset) == [[name, "Login"], ["Login"]] * 6
+
+
+def test_a_model_that_learned_the_pieces_is_scored_on_them():
+    content, pieces = with_cell("Billing (fees, tax), Login"), ("Billing (fees", "Login", "tax)")
+    assert read_like(upload(content), read(content).reading, pieces).label_names == pieces
