@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from mlc_core.data import label_files
 from mlc_core.data.dataset import Dataset, Documents
@@ -72,7 +73,20 @@ def _documents(
     numbers = [source[name] for name in reading.number_columns or ()]
     if own_mark := find_decimal_mark(table, numbers, proven_only=True):
         reading = reading.but(decimal_mark=own_mark)
+    elif reading.decimal_mark == "comma" and _implies_points(table, reading, numbers):
+        reading = reading.but(decimal_mark="point")
     return make_documents(table, reading, source, notes)
+
+
+def _implies_points(table: Table, reading: Reading, numbers: Sequence[str]) -> bool:
+    """Whether 1.250 is a fraction here, though the training file had decimal commas."""
+    separator = table.found.get("separator")
+    saved_another_way = separator is None or separator == "," != reading.separator
+    return saved_another_way and not any(
+        pc.any(pc.match_substring(table.columns[name], ",")).as_py()
+        for name in numbers
+        if name in table.columns
+    )
 
 
 def _in_own_names(reading: Reading, names: dict[str, str]) -> Reading:

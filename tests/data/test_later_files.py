@@ -229,3 +229,17 @@ def test_a_late_chunk_names_the_line_in_the_file(monkeypatch):
     training, content = read(NUMERIC), "size,colour\n" + "1.5,red\n" * 200 + "big,red\n"
     with pytest.raises(WorkbenchError, match="line 202,"):
         list(read_chunks(upload(content), training.reading, training.label_names))
+
+
+@pytest.mark.parametrize(
+    "content, expected",
+    [
+        ("x,y\n1.250,2.125\n", [1.25, 2.125]),
+        ('[{"x": 1.250, "y": 2.125}]', [1.25, 2.125]),
+        ("x;y\n1.250;2.125\n", [1250, 2125]),
+        ('x,y\n"1,250","2,125"\n', [1.25, 2.125]),
+    ],
+)
+def test_a_decimal_comma_carries_over_only_where_it_can(content, expected):
+    training = read("x;y;labels\n1,25;2,5;a\n3,5;4,75;b\n5,5;1,5;a|b\n")
+    assert_features(like(training, content), [expected])
