@@ -34,6 +34,14 @@ class LabelForm:
     def one_a_row(self) -> bool:
         return self.kind == "one a row"
 
+    @property
+    def is_matrix(self) -> bool:
+        return self.kind in ("dense", "sparse")
+
+    @property
+    def is_unnamed(self) -> bool:
+        return self.is_matrix and self.classes.dtype.kind == "i"
+
     def write(self, predicted: np.ndarray) -> Any:
         """From boolean (rows, labels)."""
         if self.kind == "lists":
@@ -46,7 +54,7 @@ class LabelForm:
     def lined_up(self, y: Any, rows: int) -> np.ndarray:
         """Other rows' labels as boolean (rows, these labels and then any new ones)."""
         labels, form = read_labels(y, rows, self)
-        if form.kind in ("dense", "sparse") and form.classes.dtype.kind == "i":
+        if form.is_unnamed or (form.is_matrix and self.is_unnamed):
             if labels.shape[1] != len(self.classes):
                 raise WorkbenchError(
                     f"y has {labels.shape[1]} columns, and the model {len(self.classes)} labels."

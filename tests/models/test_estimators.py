@@ -203,3 +203,9 @@ def test_the_transformer_feeds_another_classifier():
 def test_bad_input_is_refused_with_its_cause(estimator, X, y, cause):
     with pytest.raises(WorkbenchError, match=cause):
         estimator.fit(X, y)
+
+
+def test_a_named_frame_is_scored_by_position_after_a_fit_on_a_bare_matrix():
+    model = BlendClassifier().fit(TEXTS, Y)
+    frame = pd.DataFrame(Y, columns=SAMPLE.label_names)
+    assert model.score(TEXTS, frame) == model.score(TEXTS, Y) > 0.5
