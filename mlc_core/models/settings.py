@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError, model_validator
 from mlc_core.data.splits import SplitSettings
 from mlc_core.errors import WorkbenchError
 from mlc_core.models.member_settings import (
+    BASELINE,
     MEMBER_KINDS,
     DictionarySettings,
     LogisticSettings,
@@ -144,8 +145,11 @@ class Settings(Section):
             raise ValueError(f"the member {twice[0]} is there twice")
         if names and self.combiner == "weights" and (unknown := set(self.weights) - set(names)):
             raise ValueError(f"there is a weight for {min(unknown)}, but no such member")
-        if self.weights and not any(self.weights.values()):
+        counted = [name for name, weight in self.weights.items() if weight]
+        if self.weights and not counted:
             raise ValueError("at least one weight must be above 0")
+        if self.combiner == "weights" and counted == [BASELINE]:
+            raise ValueError(f"the {BASELINE} is only for comparison, so give a member a weight")
         return self
 
     @property

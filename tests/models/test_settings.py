@@ -40,3 +40,11 @@ def test_the_blend_is_the_papers_ten_members():
 def test_impossible_values_are_refused_with_their_cause(text, cause):
     with pytest.raises(WorkbenchError, match=cause):
         Settings.from_toml(text)
+
+
+def test_a_weight_for_the_baseline_alone_is_refused():
+    weights = {"normalised baseline": 1}
+    with pytest.raises(WorkbenchError, match="only for comparison"):
+        preset("dictionary").changed({"combiner": "weights", "weights": weights})
+    # A stored run may have it beside a member's.
+    preset("dictionary").changed({"combiner": "weights", "weights": weights | {"dictionary": 1}})
