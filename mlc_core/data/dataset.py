@@ -103,6 +103,7 @@ class Dataset:
     dates: (rows,) numbers that order the rows in time; the split then holds out the latest.
     columns: the user's own columns as text, kept for downloads.
     notes: what reading changed or assumed, a sentence each.
+    pinned_test: (rows,) boolean; rows of the training file that every split takes as its test part.
     """
 
     name: str
@@ -116,6 +117,7 @@ class Dataset:
     columns: dict[str, pa.LargeStringArray] = field(default_factory=dict)
     reading: Reading = field(default_factory=Reading)
     notes: tuple[str, ...] = ()
+    pinned_test: np.ndarray | None = field(default=None, metadata=ADDED)
 
     def __post_init__(self) -> None:
         # Data sets that were stored earlier have the first feature's number only in the reading.
@@ -127,14 +129,18 @@ class Dataset:
         return len(self.documents)
 
     def take(self, rows: np.ndarray) -> Dataset:
+        def taken(values: np.ndarray | None) -> np.ndarray | None:
+            return None if values is None else values[rows]
+
         return replace(
             self,
             documents=self.documents.take(rows),
             labels=self.labels[rows],
             tagged=self.tagged[rows],
             in_test_file=self.in_test_file[rows],
-            groups=None if self.groups is None else self.groups[rows],
-            dates=None if self.dates is None else self.dates[rows],
+            groups=taken(self.groups),
+            dates=taken(self.dates),
+            pinned_test=taken(self.pinned_test),
             columns={name: cells.take(rows) for name, cells in self.columns.items()},
         )
 
@@ -147,7 +153,8 @@ class Dataset:
     def content_id(self) -> str:
         """Equal for two data sets exactly when training cannot tell them apart."""
         rows = self.tagged, self.in_test_file, self.groups, self.dates
-        return fingerprint(self.documents, self.labels, self.label_names, *rows)
+        pinned = () if self.pinned_test is None else (self.pinned_test,)
+        return fingerprint(self.documents, self.labels, self.label_names, *rows, *pinned)
 
     @classmethod
     def from_labels(

@@ -114,7 +114,10 @@ def copy_numbers(documents: Documents) -> np.ndarray:
 def split_rows(dataset: Dataset, settings: SplitSettings, seed: int = 0) -> Split:
     """Hold out whole units (copies of one document, or a group), never a label's only example."""
     random = np.random.default_rng(seed)
-    rows = np.flatnonzero(dataset.trainable)
+    is_test = dataset.in_test_file
+    if dataset.pinned_test is not None:
+        is_test = is_test | dataset.pinned_test
+    rows = np.flatnonzero(dataset.tagged & ~is_test)
     copies = copy_numbers(dataset.documents)
     units = _units(copies, dataset.groups)
     if len(rows) < 2:
@@ -147,7 +150,7 @@ def split_rows(dataset: Dataset, settings: SplitSettings, seed: int = 0) -> Spli
             return candidates[:0]
         return candidates[: ends[np.abs(ends - count).argmin()]]
 
-    test = np.flatnonzero(dataset.tagged & dataset.in_test_file)
+    test = np.flatnonzero(dataset.tagged & is_test)
     if not len(test) and len(np.unique(units[rows])) > 2:
         candidates = without_bulky(rows, settings.test, limit)
         test = hold_out(candidates, min(settings.test * len(candidates), limit), not ordered)

@@ -59,6 +59,4 @@ def corrected_dataset(run: Run, suspects: Suspects, verdicts: Verdicts) -> Datas
         split_rows(dataset, run.resolved.split, run.resolved.seed).test, run.split.test
     ):
         return dataset
-    in_test_file = original.in_test_file.copy()
-    in_test_file[run.split.test] = True
-    return replace(dataset, in_test_file=in_test_file)
+    return replace(dataset, pinned_test=np.isin(np.arange(len(dataset)), run.split.test))

@@ -5,7 +5,7 @@ import pytest
 
 from mlc_core.data import splits
 from mlc_core.data.dataset import Dataset, Documents, as_texts
-from mlc_core.data.export import label_lists
+from mlc_core.data.export import label_lists, training_columns
 from mlc_core.data.read import read_dataset
 from mlc_core.data.sources import Upload
 from mlc_core.evaluation import corrections
@@ -117,5 +117,7 @@ def test_corrections_that_would_move_the_split_keep_the_test_rows():
     suspects = Suspects(rows, rows, np.ones(8, bool), np.zeros(8), 16, 16)
     verdicts = {corrections.verdict_key(suspects, at): True for at in range(8)}
     corrected = corrections.corrected_dataset(run, suspects, verdicts)
-    assert corrected.in_test_file.any()
+    assert corrected.pinned_test.any() and not corrected.in_test_file.any()
+    assert len(training_columns(corrected)["labels"]) == 20
+    assert corrected.content_id != replace(corrected, pinned_test=None).content_id
     assert train(corrected, run.settings).split.test.tolist() == run.split.test.tolist()

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,8 @@ def test_the_store(expected, method, workspace):
     assert [info.problem for info in workspace.runs() + workspace.datasets()] == [None] * 4
     run = workspace.open_run(then["run"])
     assert (run.settings.method, len(run.dataset)) == (method, 80)
+    # A stored id stays that of the same rows, whatever fields have been added since.
+    assert replace(run.dataset).content_id == run.dataset.content_id
     figures = run.figures("validation")
     assert {name: figures[name] for name in then["validation"]} == pytest.approx(then["validation"])
     assert_predicts_as_it_did(run.model(), expected, method)
