@@ -94,7 +94,7 @@ class Documents:
 @storable("dataset")
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The training file's rows, then the test file's.
+    """The training file's rows, then the test file's, then those of a file without labels.
 
     labels: boolean (rows, labels).
     tagged: (rows,), False for "not tagged yet"; such rows are never trained on or scored.
@@ -104,6 +104,7 @@ class Dataset:
     columns: the user's own columns as text, kept for downloads.
     notes: what reading changed or assumed, a sentence each.
     pinned_test: (rows,) boolean; rows of the training file that every split takes as its test part.
+    in_unlabelled_file: (rows,) boolean; None without such a file.
     """
 
     name: str
@@ -118,6 +119,7 @@ class Dataset:
     reading: Reading = field(default_factory=Reading)
     notes: tuple[str, ...] = ()
     pinned_test: np.ndarray | None = field(default=None, metadata=ADDED)
+    in_unlabelled_file: np.ndarray | None = field(default=None, metadata=ADDED)
 
     def __post_init__(self) -> None:
         # Data sets that were stored earlier have the first feature's number only in the reading.
@@ -141,8 +143,14 @@ class Dataset:
             groups=taken(self.groups),
             dates=taken(self.dates),
             pinned_test=taken(self.pinned_test),
+            in_unlabelled_file=taken(self.in_unlabelled_file),
             columns={name: cells.take(rows) for name, cells in self.columns.items()},
         )
+
+    @property
+    def in_training_file(self) -> np.ndarray:
+        added = self.in_unlabelled_file
+        return ~self.in_test_file if added is None else ~self.in_test_file & ~added
 
     @property
     def trainable(self) -> np.ndarray:

@@ -152,7 +152,7 @@ def training_columns(dataset: Dataset, labels: sp.csr_array | None = None) -> di
 
     Rows that are not tagged yet have `?` for their labels.
     """
-    rows = np.flatnonzero(~dataset.in_test_file)
+    rows = np.flatnonzero(dataset.in_training_file)
     documents, reading = dataset.documents, dataset.reading
     old = set(reading.label_columns or ())
     columns = {name: cells.take(rows) for name, cells in dataset.columns.items() if name not in old}

@@ -77,7 +77,9 @@ def read_dataset(
             tagged=np.zeros(len(extra), bool),
             notes=(note,),
         )
+        is_extra = np.arange(len(dataset) + len(extra)) >= len(dataset)
         dataset = _appended(dataset, extra, in_test_file=False)
+        dataset = replace(dataset, in_unlabelled_file=is_extra)
     return dataset
 
 

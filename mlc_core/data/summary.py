@@ -103,12 +103,11 @@ def _printable(text: str, width: int = 96) -> str:
 def preview_columns(dataset: Dataset, rows: np.ndarray, most_features: int = 12) -> dict[str, list]:
     """Some rows as a model sees them. Rows are counted from 1 in each file."""
     part, columns = dataset.take(rows), dict[str, list]()
-    place = np.where(
-        dataset.in_test_file, np.cumsum(dataset.in_test_file), np.cumsum(~dataset.in_test_file)
-    )
+    file = np.select([dataset.in_training_file, dataset.in_test_file], [0, 1], 2)
+    place = np.choose(file, [np.cumsum(file == at) for at in range(3)])
     columns["Row"] = place[rows].tolist()
-    if dataset.in_test_file.any():
-        columns["File"] = ["test" if flag else "training" for flag in part.in_test_file]
+    if file.any():
+        columns["File"] = [("training", "test", "unlabelled")[at] for at in file[rows]]
     if part.documents.texts is not None:
         columns["Text"] = [text[:1000] for text in part.documents.texts.to_pylist()]
     sets = label_lists(part.labels, part.label_names)

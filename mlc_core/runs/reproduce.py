@@ -74,6 +74,7 @@ def _further_files(dataset: Dataset) -> dict[str, str]:
         "label_names": bool(reading.names_of_numbers),
         "test": tested,
         "test_labels": apart and tested,
+        "unlabelled": dataset.in_unlabelled_file is not None,
     }
     return {option: f"{option.upper()}_FILE" for option in needed if needed[option]}
 

@@ -50,7 +50,7 @@ def show_refusal() -> None:
 
 def ask_about_blanks(dataset: Dataset) -> None:
     reading = dataset.reading
-    blanks = int(((labels_per_row(dataset) == 0) & ~dataset.in_test_file).sum())
+    blanks = int(((labels_per_row(dataset) == 0) & dataset.in_training_file).sum())
     if blanks and reading.file_format != "arff":
         choices = _CHOICES["blank_labels"]
         st.radio(

@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from mlc_core.cli import main
@@ -10,10 +11,12 @@ from mlc_core.data.export import training_columns, write_table
 from mlc_core.data.read import read_dataset
 from mlc_core.data.reading import Reading
 from mlc_core.data.sample import sample_dataset
+from mlc_core.data.summary import preview_columns
 from mlc_core.models.pipeline import train
 from mlc_core.models.settings import preset
 from mlc_core.runs import reproduce
 from mlc_core.runs.model_file import load_model
+from tests.data.files import CLEAN, upload
 
 
 @pytest.mark.parametrize("changes", [{}, {"seed": 3, "ridge": {"alpha": [2]}}])
@@ -50,3 +53,12 @@ def test_labels_in_a_file_of_their_own_are_asked_for(shared):
 def test_a_file_that_holds_its_labels_needs_no_other(shared, name):
     dataset = read_dataset(shared / "inputs" / name)
     assert reproduce.command(dataset, preset()) == f"mlc train {name} --method auto --out model.mlc"
+
+
+def test_a_file_of_unlabelled_documents_is_kept_apart_and_asked_for():
+    dataset = read_dataset(upload(CLEAN), unlabelled=upload("text\nOne more message\nAnd a last\n"))
+    assert (len(dataset), len(training_columns(dataset)["labels"])) == (8, 6)
+    shown = preview_columns(dataset, np.array([5, 6]))
+    assert (shown["Row"], shown["File"]) == ([6, 1], ["training", "unlabelled"])
+    assert "--unlabelled UNLABELLED_FILE" in reproduce.command(dataset, preset())
+    assert "unlabelled='UNLABELLED_FILE'" in reproduce.python(dataset, preset())
