@@ -13,6 +13,8 @@ from mlc_core.evaluation.documents import own_columns
 from mlc_core.evaluation.suspects import Suspects
 from mlc_core.models.run import Run
 
+CORRECTED = " (corrected)"
+
 # By `verdict_key`: True where the change is accepted, False where it is rejected.
 Verdicts = Mapping[str, bool]
 
@@ -49,7 +51,7 @@ def corrected_dataset(run: Run, suspects: Suspects, verdicts: Verdicts) -> Datas
     note = f"Suspect labels that were changed after reading: {(labels != original.labels).nnz:,}."
     dataset = replace(
         original,
-        name=original.name.removesuffix(" (corrected)") + " (corrected)",
+        name=original.name.removesuffix(CORRECTED) + CORRECTED,
         labels=labels,
         columns=own_columns(original),
         notes=(*original.notes, note),

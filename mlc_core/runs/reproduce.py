@@ -6,6 +6,7 @@ from mlc_core.data.dataset import Dataset
 from mlc_core.data.reading import flag
 from mlc_core.data.sample import SAMPLE_NAME
 from mlc_core.errors import WorkbenchError
+from mlc_core.evaluation.corrections import CORRECTED
 from mlc_core.models.settings import Settings, preset
 
 SETTINGS_FILE = "settings.toml"
@@ -17,6 +18,12 @@ def settings_from_bytes(data: bytes, method: str | None = None) -> Settings:
         return Settings.from_toml(data.decode("utf-8-sig"), method)
     except UnicodeDecodeError:
         raise WorkbenchError("The settings file is not UTF-8 text; save it as that.") from None
+
+
+def can_be_read_again(dataset: Dataset) -> bool:
+    """False for a public set or corrected labels, which only `stored_command` can train on."""
+    from_a_file = bool(dataset.reading.file_format) and not dataset.name.endswith(CORRECTED)
+    return from_a_file or _is_sample(dataset)
 
 
 def command(dataset: Dataset, settings: Settings) -> str:

@@ -54,12 +54,14 @@ def reproduce_panel(run: Run, info: RunInfo) -> None:
         st.download_button(
             "Download settings", run.settings.to_toml(), reproduce.SETTINGS_FILE, on_click="ignore"
         )
-        st.code(reproduce.command(run.dataset, run.settings), "bash", wrap_lines=True)
-        st.code(reproduce.python(run.dataset, run.settings), "python", wrap_lines=True)
-        if hint := reproduce.placeholders(run.dataset):
-            st.caption(plain(hint))
+        if from_files := reproduce.can_be_read_again(run.dataset):
+            st.code(reproduce.command(run.dataset, run.settings), "bash", wrap_lines=True)
+            st.code(reproduce.python(run.dataset, run.settings), "python", wrap_lines=True)
+            if hint := reproduce.placeholders(run.dataset):
+                st.caption(plain(hint))
         if state.run_workspace() == Workspace.local():
-            st.caption("If you changed the data in the app, train on its stored copy instead:")
+            if from_files:
+                st.caption("If you changed the data in the app, train on its stored copy instead:")
             st.code(reproduce.stored_command(info.data_id, run.settings), "bash", wrap_lines=True)
 
 

@@ -1,6 +1,7 @@
 """What a run shows is run for real, and must give the same model."""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -62,3 +63,11 @@ def test_a_file_of_unlabelled_documents_is_kept_apart_and_asked_for():
     assert (shown["Row"], shown["File"]) == ([6, 1], ["training", "unlabelled"])
     assert "--unlabelled UNLABELLED_FILE" in reproduce.command(dataset, preset())
     assert "unlabelled='UNLABELLED_FILE'" in reproduce.python(dataset, preset())
+
+
+def test_no_file_is_named_for_data_that_is_not_one():
+    dataset = read_dataset(upload(CLEAN))
+    corrected = replace(dataset, name="file.csv (corrected)")
+    public = replace(dataset, reading=dataset.reading.but(file_format=None))
+    found = map(reproduce.can_be_read_again, (dataset, sample_dataset(20), corrected, public))
+    assert list(found) == [True, True, False, False]
