@@ -1,13 +1,14 @@
 """A model's answers for new documents, as the command line and the Predict page give them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlc_core.data.dataset import Dataset, Documents
+from mlc_core.data.dataset import Dataset, Documents, as_texts
 from mlc_core.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ def predictions_table(
 ) -> dict[str, pa.Array]:
     """The user's columns, then each row's labels and their scores, best first and joined by `;`.
 
+    Where a label's name holds `;`, the labels are JSON lists instead.
     scores, predicted: (rows, labels), from `model.scores` and `model.decide`.
     every_score: also one column for each label.
     The result suits `mlc_core.data.export.write_table`.
@@ -66,10 +68,13 @@ def predictions_table(
         lists = pa.LargeListArray.from_arrays(bounds, values.cast(pa.large_string()))
         return pc.binary_join(lists, pa.scalar(";", pa.large_string()))
 
-    added = {
-        LABELS_COLUMN: joined(pa.array(label_names, pa.large_string()).take(labels)),
-        SCORES_COLUMN: joined(_rounded(scores[rows, labels])),
-    }
+    names = pa.array(label_names, pa.large_string()).take(labels)
+    if _need_lists(label_names):
+        sets = pa.LargeListArray.from_arrays(bounds, names).to_pylist()
+        cells = as_texts(json.dumps(own, ensure_ascii=False) if own else "" for own in sets)
+    else:
+        cells = joined(names)
+    added = {LABELS_COLUMN: cells, SCORES_COLUMN: joined(_rounded(scores[rows, labels]))}
     if every_score:
         for index, name in enumerate(label_names):
             added[SCORE_PREFIX + name] = _rounded(scores[:, index])
@@ -82,6 +87,16 @@ def predictions_table(
             free += "_earlier"
         own[free] = values
     return own | added
+
+
+def labels_in(cells: Iterable[str], label_names: Sequence[str]) -> list[list[str]]:
+    """Each row's labels, from cells of the LABELS_COLUMN."""
+    as_lists = _need_lists(label_names)
+    return [(json.loads(cell) if as_lists else cell.split(";")) if cell else [] for cell in cells]
+
+
+def _need_lists(label_names: Sequence[str]) -> bool:
+    return any(";" in name for name in label_names)
 
 
 def _rounded(scores: np.ndarray) -> pa.Array:

@@ -17,6 +17,7 @@ from mlc_core.models.model import Model
 from mlc_core.runs.predictions import (
     LABELS_COLUMN,
     SCORES_COLUMN,
+    labels_in,
     predictions_table,
     scored_batches,
 )
@@ -70,7 +71,9 @@ class Review:
         return {
             "Row": self.rows[places] + 1,
             "Document": previews(self.dataset, self.rows[places]),
-            "Labels": [cell.replace(";", "; ") for cell in answers[LABELS_COLUMN]],
+            "Labels": [
+                "; ".join(names) for names in labels_in(answers[LABELS_COLUMN], self.label_names)
+            ],
             "Scores": [
                 "; ".join(f"{float(score):.2f}" for score in cell.split(";") if score)
                 for cell in answers[SCORES_COLUMN]
@@ -93,9 +96,7 @@ class Review:
         ).take(pa.array(place, mask=~by_model))
         added = dict(zip(answers.column_names, answers.columns, strict=True))
         if not by_model.all():
-            given = export.label_lists(dataset.labels, dataset.label_names)
-            tags = as_texts(";".join(names) for names in given)
-            added["filled_labels"] = pc.coalesce(added[LABELS_COLUMN], tags)
+            added["filled_labels"] = self._filled_labels()
         own = dataset.columns or {"row": pa.array(np.arange(len(dataset)) + 1)}
         taken = {*own, *added}
         names = [_earlier(name, taken) if name in added else name for name in own]
@@ -106,6 +107,14 @@ class Review:
             )
         columns = (column.combine_chunks() for column in table.columns)
         return export.write_table(dict(zip(table.column_names, columns, strict=True)), format)
+
+    def _filled_labels(self) -> pa.LargeStringArray:
+        """The user's labels, and the model's in its rows, as cells that read back."""
+        sets = export.label_lists(self.dataset.labels, self.dataset.label_names)
+        predicted = labels_in(self.answers[LABELS_COLUMN].to_pylist(), self.label_names)
+        for row, names in zip(self.rows, predicted, strict=True):
+            sets[row] = names
+        return as_texts(export.label_cells(sets, self.dataset.label_names))
 
 
 def _earlier(name: str, taken: set[str]) -> str:

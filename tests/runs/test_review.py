@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -95,3 +96,16 @@ def test_rows_without_columns_of_their_own_are_numbered(blend_run):
     dataset = replace(review.typed_documents("refund me\n\n where is it \n"), columns={})
     rows = rows_of(review.review(blend_run.model(), dataset).file("csv"))
     assert [row["row"] for row in rows] == ["1", "2"]
+
+
+def test_labels_with_a_semicolon_in_a_name_can_be_told_apart(blend_run):
+    model, plain = blend_run.model(), sample_dataset(40, seed=1)
+    names = tuple(f"{name}; more" for name in model.label_names)
+    dataset = replace(plain, label_names=names, tagged=np.arange(40) < 20)
+    result = review.review(replace(model, label_names=names), dataset, only_untagged=True)
+    expected = np.r_[dataset.labels[:20].toarray(), model.predict(dataset.documents)[20:]]
+    sets = [set(np.array(names)[row]) for row in expected]
+    rows = rows_of(result.file("csv"))
+    assert [set(json.loads(row["filled_labels"])) for row in rows] == sets
+    assert [set(json.loads(row["predicted_labels"])) for row in rows[20:]] == sets[20:]
+    assert result.shown(np.arange(1))["Labels"][0].startswith(tuple(sets[20]))
