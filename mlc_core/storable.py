@@ -32,7 +32,7 @@ def _stored_fields(value: Any) -> dict[str, Any]:
     stored = {}
     for field in dataclasses.fields(value):
         item = getattr(value, field.name)
-        if not (field.metadata == ADDED and np.array_equal(item, field.default)):
+        if field.metadata != ADDED or isinstance(item, np.ndarray) or item != field.default:
             stored[field.name] = item
     return stored
 

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from mlc_core.data.dataset import fingerprint
+from mlc_core.environment import chosen_home
 from mlc_core.errors import WorkbenchError
 from mlc_core.executor import CORES
 from mlc_core.progress import SILENT, Progress
@@ -46,10 +47,8 @@ def embed(texts: pa.LargeStringArray, model: str, progress: Progress = SILENT) -
 def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
-    home = os.environ.get("MLC_HOME")
-    return (
-        Path(home) / "cache" if home else user_cache_path("multilabel-workbench")
-    ) / "embeddings"
+    home = chosen_home()
+    return (home / "cache" if home else user_cache_path("multilabel-workbench")) / "embeddings"
 
 
 def _keep(path: Path, vectors: np.ndarray) -> None:

@@ -1,12 +1,11 @@
 """Where the store lives."""
 
-import os
 from pathlib import Path
 
 import platformdirs
 
+from mlc_core.environment import chosen_home
+
 
 def home_folder() -> Path:
-    chosen = os.environ.get("MLC_HOME")
-    default = platformdirs.user_data_path("multilabel-workbench", appauthor=False)
-    return Path(chosen).expanduser().resolve() if chosen else default
+    return chosen_home() or platformdirs.user_data_path("multilabel-workbench", appauthor=False)

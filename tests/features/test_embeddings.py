@@ -58,3 +58,9 @@ def test_a_folder_serves_as_a_model_and_an_empty_one_is_refused(tmp_path):
     np.testing.assert_array_equal(
         embeddings.embed(texts, str(tmp_path)), embeddings.embed(texts, MODEL)
     )
+
+
+def test_the_cache_follows_a_home_written_with_a_tilde(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("MLC_HOME", "~/store")
+    assert embeddings.cache_folder() == tmp_path.resolve() / "store" / "cache" / "embeddings"
