@@ -13,8 +13,6 @@ from mlc_core.data.reading import Reading
 from mlc_core.data.table import Table, filled, name_key
 from mlc_core.data.wording import listed
 
-_ROLES = "text_columns", "number_columns", "category_columns"
-
 
 def guess_text_columns(columns: Sequence[Column], has_matrix: bool = False) -> list[Column]:
     prose = [column for column in columns if column.is_prose]
@@ -44,7 +42,7 @@ def guess_roles(
     every_column: the columns were picked as features, so none is mere book-keeping.
     """
     taken = {*(reading.label_columns or ()), reading.date_column, reading.group_column}
-    taken.update(name for role in _ROLES for name in getattr(reading, role) or ())
+    taken.update(reading.columns_of())
     free = [column for column in columns if column.name not in taken]
     has_matrix = table.matrix is not None and table.matrix.shape[1] > 0
     texts = reading.text_columns

@@ -13,7 +13,7 @@ from mlc_core.data.documents import find_decimal_mark, make_documents
 from mlc_core.data.guess_documents import guess_text_columns, repeated_documents
 from mlc_core.data.labels import Labels, lined_up, tagged_rows, tick_names, with_names
 from mlc_core.data.profile import Column, profile
-from mlc_core.data.reading import Reading
+from mlc_core.data.reading import DOCUMENT_ROLES, Reading
 from mlc_core.data.sources import File
 from mlc_core.data.table import Table, is_unnamed, name_key
 from mlc_core.data.training_file import merged, own_labels
@@ -34,7 +34,7 @@ def read_later(
     source = _sources(table, columns, reading, counterpart, notes)
     used: tuple[str, ...]
     if companion and not label_files.is_xml(companion):
-        separator = reading.label_separator if "label_separator" in reading.corrected else None
+        separator = reading.corrections().get("label_separator")
         labels = label_files.labels_from_file(companion, table, separator, notes, label_names)
         labels, used = with_names(labels, reading.names_of_numbers, table.name), ()
     else:
@@ -57,7 +57,7 @@ def read_later(
         if (keys := repeated_documents(table, own, labels, forced=True)) is not None:
             table, labels = merged(table, labels, keys, used, notes)
     labels = lined_up(labels, label_names)
-    meaning = reading.blank_labels if "blank_labels" in reading.corrected else None
+    meaning = reading.corrections().get("blank_labels")
     tagged, _ = tagged_rows(labels, meaning, table.name, notes if not labels.unknown.all() else [])
     if need_labels and not tagged.any():
         raise WorkbenchError(f"No row of {table.name} is tagged, so there is nothing to score.")
@@ -90,20 +90,15 @@ def _implies_points(table: Table, reading: Reading, numbers: Sequence[str]) -> b
 
 
 def _in_own_names(reading: Reading, names: dict[str, str]) -> Reading:
-    roles = "text_columns", "number_columns", "category_columns", "id_columns"
+    roles = *DOCUMENT_ROLES, "id_columns"
     return reading.but(
         **{r: tuple(names[n] for n in getattr(reading, r) or () if n in names) for r in roles}
     )
 
 
-def _document_columns(reading: Reading) -> list[str]:
-    roles = reading.text_columns, reading.number_columns, reading.category_columns
-    return [name for names in roles for name in names or ()]
-
-
 def _counterparts(table: Table, reading: Reading) -> dict[str, str]:
     """The table's name for each training column: by name, or by place where a header is lacking."""
-    wanted, trained = _document_columns(reading), reading.columns
+    wanted, trained = reading.columns_of(), reading.columns
     labels = set(reading.label_columns or ())
     if table.has_header and not (trained and all(map(is_unnamed, trained))):
         found = {name: table.find(name) for name in (*trained, *wanted, *labels)}
@@ -138,7 +133,7 @@ def _sources(
     notes: list[str],
 ) -> dict[str, str]:
     """The table's column for each that the documents are made of."""
-    wanted, texts = _document_columns(reading), reading.text_columns or ()
+    wanted, texts = reading.columns_of(), reading.text_columns or ()
     source = {name: counterpart[name] for name in wanted if name in counterpart}
     missing = [name for name in wanted if name not in source]
     if texts and set(missing) == set(texts):
@@ -175,7 +170,7 @@ def _labels(
     """The labels, and the columns that they came from."""
     trained = reading.label_columns or ()
     same = tuple(counterpart[name] for name in trained if name in counterpart)
-    separator = reading.label_separator if "label_separator" in reading.corrected else None
+    separator = reading.corrections().get("label_separator")
     own = Reading(label_separator=separator, text_columns=tuple(source.values()))
     if "label_columns" in table.found:
         own = Reading(**table.found)

@@ -26,7 +26,7 @@ def category_spans(dataset: Dataset) -> dict[str, range]:
 
 def find_leaks(dataset: Dataset) -> dict[int, int]:
     """Feature to the label that it gives away. A category column counts as its first feature."""
-    rows = np.flatnonzero(dataset.tagged & ~dataset.in_test_file)
+    rows = np.flatnonzero(dataset.trainable)
     features = dataset.documents.features
     if features is None or len(rows) < 2 * _FEWEST_ROWS:
         return {}

@@ -1,5 +1,6 @@
 """How a file was understood."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -10,6 +11,8 @@ from mlc_core.storable import storable
 FileFormat = Literal[
     "csv", "excel", "parquet", "json", "arff", "libsvm", "fasttext", "siam", "lines"
 ]
+DOCUMENT_ROLES = "text_columns", "number_columns", "category_columns"
+ROLES = "label_columns", *DOCUMENT_ROLES
 
 
 def _choice(title: str, description: str, **bounds: Any) -> Any:
@@ -92,6 +95,10 @@ class Reading(BaseModel):
     first_feature: int = 1
     dropped_features: tuple[int, ...] = ()
     names_of_numbers: dict[str, str] = Field(default_factory=dict)
+
+    def columns_of(self, roles: Iterable[str] = DOCUMENT_ROLES) -> list[str]:
+        """The columns that have these roles; by default those that a document is made of."""
+        return [name for role in roles for name in getattr(self, role) or ()]
 
     def but(self, **changes: Any) -> Reading:
         return self.model_copy(update=changes)

@@ -21,6 +21,8 @@ FORMAT_NAMES = {
     "lines": "One text a line",
 }
 
+_MOST_LABELS, _MOST_FEATURES = 20, 12
+
 
 def label_counts(dataset: Dataset) -> np.ndarray:
     return np.bincount(dataset.labels.indices, minlength=len(dataset.label_names))
@@ -70,7 +72,7 @@ def describe_reading(reading: Reading) -> dict[str, str]:
     return {heading: phrase for heading, phrase in phrases.items() if phrase}
 
 
-def inspect_text(dataset: Dataset, most_labels: int = 20) -> str:
+def inspect_text(dataset: Dataset) -> str:
     summary = inspect_summary(dataset)
     counts = sorted(summary["label_counts"].items(), key=lambda item: -item[1])
     sizes = [counted(len(dataset), "row"), counted(len(counts), "label")]
@@ -84,9 +86,9 @@ def inspect_text(dataset: Dataset, most_labels: int = 20) -> str:
         f"{head + ':':<12}{phrase}" for head, phrase in describe_reading(dataset.reading).items()
     ]
     lines += ["", "Rows for each label:"]
-    lines += [f"{count:>10,}  {_printable(name)}" for name, count in counts[:most_labels]]
-    if len(counts) > most_labels:
-        lines.append(f"{'':>10}  and {len(counts) - most_labels:,} more")
+    lines += [f"{count:>10,}  {_printable(name)}" for name, count in counts[:_MOST_LABELS]]
+    if len(counts) > _MOST_LABELS:
+        lines.append(f"{'':>10}  and {len(counts) - _MOST_LABELS:,} more")
     if summary["first_texts"]:
         lines += ["", "First texts:", *(f"  {_printable(text)}" for text in summary["first_texts"])]
     if dataset.notes:
@@ -100,7 +102,7 @@ def _printable(text: str, width: int = 96) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
-def preview_columns(dataset: Dataset, rows: np.ndarray, most_features: int = 12) -> dict[str, list]:
+def preview_columns(dataset: Dataset, rows: np.ndarray) -> dict[str, list]:
     """Some rows as a model sees them. Rows are counted from 1 in each file."""
     part, columns = dataset.take(rows), dict[str, list]()
     file = np.select([dataset.in_training_file, dataset.in_test_file], [0, 1], 2)
@@ -116,8 +118,8 @@ def preview_columns(dataset: Dataset, rows: np.ndarray, most_features: int = 12)
         for names, tagged in zip(sets, part.tagged, strict=True)
     ]
     if (features := part.documents.features) is not None:
-        used = np.bincount(features.indices, minlength=min(features.shape[1], most_features))
-        shown = np.sort(np.argsort(-used, kind="stable")[:most_features])
+        used = np.bincount(features.indices, minlength=min(features.shape[1], _MOST_FEATURES))
+        shown = np.sort(np.argsort(-used, kind="stable")[:_MOST_FEATURES])
         for at, values in zip(shown, features[:, shown].toarray().T, strict=True):
             name = part.documents.feature_name(at)
             columns[f"{name} " if name in columns else name] = [float(f"{v:.6g}") for v in values]

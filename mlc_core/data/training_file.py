@@ -14,13 +14,11 @@ from mlc_core.data.guess_documents import guess_roles, repeated_documents
 from mlc_core.data.guess_labels import guess_label_columns
 from mlc_core.data.labels import Labels, from_names, from_ticks, tagged_rows, with_names
 from mlc_core.data.profile import Column, profile
-from mlc_core.data.reading import OPTIONS, Question, Reading, flag
+from mlc_core.data.reading import OPTIONS, ROLES, Question, Reading, flag
 from mlc_core.data.sources import File
 from mlc_core.data.table import Table, filled
 from mlc_core.data.wording import counted, listed, quoted
 from mlc_core.errors import WorkbenchError
-
-_ROLES = "label_columns", "text_columns", "number_columns", "category_columns"
 
 
 def settled_by(table: Table, choices: Reading) -> Reading:
@@ -28,14 +26,14 @@ def settled_by(table: Table, choices: Reading) -> Reading:
     given = {name: value for name in OPTIONS if (value := getattr(choices, name)) is not None}
     reading = Reading(**(table.found | given), corrected=tuple(given), columns=table.names)
     changes: dict[str, object] = {}
-    for option in (*_ROLES, "date_column", "group_column"):
+    for option in (*ROLES, "date_column", "group_column"):
         if value := given.get(option):
             names = [value] if isinstance(value, str) else value
             found = tuple(dict.fromkeys(_column(table, name, option) for name in names))
             changes[option] = found[0] if isinstance(value, str) else found
     reading = reading.but(**changes)
     owner: dict[str, str] = {}
-    for option in _ROLES:
+    for option in ROLES:
         for name in getattr(reading, option) or ():
             if owner.setdefault(name, option) != option:
                 raise Question(
@@ -78,7 +76,7 @@ def own_labels(
     if not names:
         if table.matrix_names is not None:
             raise label_files.no_label_columns(table)
-        taken = {name for option in _ROLES for name in getattr(reading, option) or ()}
+        taken = set(reading.columns_of(ROLES))
         free = [c for c in columns if c.name not in (reading.date_column, reading.group_column)]
         names, guessed = guess_label_columns(free, table.name, taken)
         layout = layout or guessed
@@ -113,7 +111,7 @@ def _find_labels(
     elif companion and not names_file and _names_own_labels(companion, table, columns, reading):
         names_file = companion
     elif companion:
-        separator = reading.label_separator if "label_separator" in reading.corrected else None
+        separator = reading.corrections().get("label_separator")
         labels = label_files.labels_from_file(companion, table, separator, notes)
         reading = reading.but(label_columns=reading.label_columns or ())
     elif is_arff and not reading.label_columns and not reading.label_count:
@@ -158,15 +156,17 @@ def read_training(
     notes, columns = list(table.notes), profile(table)
     reading = settled_by(table, choices)
     labels, reading = _find_labels(file, table, columns, reading, companion, names_file, notes)
-    reading = guess_roles(table, columns, reading, labels, notes)
+    role_notes: list[str] = []
+    reading = guess_roles(table, columns, reading, labels, role_notes)
     if reading.merge_rows is not False and reading.label_layout == "names":
         keys = repeated_documents(table, reading, labels, forced=bool(reading.merge_rows))
         if keys is not None:
             table, labels = merged(table, labels, keys, reading.label_columns or (), notes)
             # Only now that they no longer repeat do some ids look like ids.
             fresh = settled_by(table, choices).but(**_label_choices(reading), merge_rows=True)
-            notes = [note for note in notes if not note.startswith("Not used")]
-            reading = guess_roles(table, profile(table), fresh, labels, notes)
+            role_notes.clear()
+            reading = guess_roles(table, profile(table), fresh, labels, role_notes)
+    notes += role_notes
     documents, reading = training_documents(table, reading, notes)
     tagged, meaning = tagged_rows(labels, reading.blank_labels, table.name, notes)
     dates, order = _dates(table, reading, notes)

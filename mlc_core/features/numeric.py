@@ -11,8 +11,8 @@ from mlc_core.features.source import Source
 from mlc_core.features.tfidf import inverse_frequencies, weigh
 from mlc_core.storable import ADDED, storable
 
-# With fewer columns than this, data is a table of measurements, not a bag of words.
-MIN_BAG_COLUMNS = 100
+# With fewer columns, or a larger share of them filled, data is measurements, not a bag of words.
+MIN_BAG_COLUMNS, MAX_BAG_DENSITY = 100, 0.25
 # Standardised values are cut here, so that one outlier cannot outweigh a row.
 MAX_DEVIATIONS = 6.0
 
@@ -129,7 +129,7 @@ def measurement_columns(X: sp.csr_array) -> np.ndarray:
     if X.shape[1] < MIN_BAG_COLUMNS:
         return np.ones(X.shape[1], bool)
     usual = column_sums(X) > X.shape[0] / 2
-    if X.nnz > X.shape[0] * X.shape[1] / 4:
+    if X.nnz > X.shape[0] * X.shape[1] * MAX_BAG_DENSITY:
         return np.ones(X.shape[1], bool)
     # In a bag, common words have values like the rest; a price beside one-hot columns has not.
     typical = np.median(np.abs(np.nan_to_num(X.data[:: X.nnz // 100_000 + 1]))) if X.nnz else 0

@@ -4,7 +4,8 @@ import numpy as np
 
 from mlc_core.data.dataset import Dataset
 from mlc_core.errors import WorkbenchError
-from mlc_core.models.costs import member_cost, shape_of, view_cost
+from mlc_core.features.numeric import MAX_BAG_DENSITY, MIN_BAG_COLUMNS
+from mlc_core.models.costs import Cost, Shape, member_cost, shape_of, view_cost
 from mlc_core.models.member_settings import (
     CentroidSettings,
     DictionarySettings,
@@ -15,6 +16,7 @@ from mlc_core.models.member_settings import (
     NeighboursSettings,
     RidgeSettings,
     SvmSettings,
+    views_of,
 )
 from mlc_core.models.settings import Settings
 
@@ -60,8 +62,6 @@ FOR_WORD_COUNTS: tuple[MemberSettings, ...] = (
     SvmSettings(C=(0.2,), emphasis=True),
     DictionarySettings(k=200, d=800, penalty=1 / 32),
 )
-# Numeric columns count as words where there are this many, and at most this share is non-zero.
-WORD_COLUMNS, WORD_DENSITY = 100, 0.25
 
 
 def resolve(dataset: Dataset, settings: Settings) -> Settings:
@@ -69,7 +69,7 @@ def resolve(dataset: Dataset, settings: Settings) -> Settings:
     if settings.features.embeddings and dataset.documents.texts is None:
         raise WorkbenchError("Sentence embeddings need text, and this data has none.")
     if settings.split.folds is None:
-        rows, share = np.sum(dataset.tagged & ~dataset.in_test_file), settings.split.validation
+        rows, share = np.sum(dataset.trainable), settings.split.validation
         most = (
             1
             if settings.split.keep_order or dataset.dates is not None
@@ -78,21 +78,22 @@ def resolve(dataset: Dataset, settings: Settings) -> Settings:
         folds = int(np.clip(round(STACKER_ROWS / max(rows * share, 1)), 1, most))
         settings = settings.changed({"split": {"folds": folds}})
     members = settings.members or _choose_members(dataset, settings)
-    if settings.features.embeddings and all(
-        getattr(m, "view", "") != "embeddings" for m in members
-    ):
+    if settings.features.embeddings and "embeddings" not in views_of(members):
         members += FOR_EMBEDDINGS
     return settings.changed({"members": [member.model_dump() for member in members]})
+
+
+def run_costs(shape: Shape, members: tuple[MemberSettings, ...]) -> list[Cost]:
+    """Each member's cost, and each of their views' once."""
+    views = [view_cost(shape, view) for view in sorted(views_of(members))]
+    return [member_cost(shape, member) for member in members] + views
 
 
 def _choose_members(dataset: Dataset, settings: Settings) -> tuple[MemberSettings, ...]:
     shape = shape_of(dataset, settings)
 
     def seconds_and_bytes(members: tuple[MemberSettings, ...]) -> np.ndarray:
-        views = {getattr(member, "view", "words") for member in members}
-        costs = [member_cost(shape, m) for m in members] + [
-            view_cost(shape, v) for v in sorted(views)
-        ]
+        costs = run_costs(shape, members)
         return np.array(
             [
                 sum(c.seconds for c in costs),
@@ -104,8 +105,10 @@ def _choose_members(dataset: Dataset, settings: Settings) -> tuple[MemberSetting
     if dataset.documents.texts is not None:
         wanted = FOR_TEXT if (seconds_and_bytes(FOR_TEXT[:4]) <= budget).all() else FOR_MUCH_TEXT
     else:
-        sparse = shape.per_row["words"] <= WORD_DENSITY * shape.numeric_columns
-        wanted = FOR_NUMBERS + FOR_WORD_COUNTS * (sparse and shape.numeric_columns >= WORD_COLUMNS)
+        sparse = shape.per_row["words"] <= MAX_BAG_DENSITY * shape.numeric_columns
+        wanted = FOR_NUMBERS + FOR_WORD_COUNTS * (
+            sparse and shape.numeric_columns >= MIN_BAG_COLUMNS
+        )
     chosen = wanted[:1]
     # However large the data, the cheap members are still worth having beside the first.
     budget = np.maximum(budget, seconds_and_bytes(chosen) * [1.4, 1.6])

@@ -7,9 +7,10 @@ import psutil
 from mlc_core.data.dataset import Dataset
 from mlc_core.errors import WorkbenchError
 from mlc_core.executor import CORES
-from mlc_core.models.auto import resolve
-from mlc_core.models.costs import Cost, member_cost, shape_of, view_cost
+from mlc_core.models.auto import resolve, run_costs
+from mlc_core.models.costs import Cost, shape_of
 from mlc_core.models.settings import Settings
+from mlc_core.units import size
 
 # The interpreter, the libraries and the compiled kernels.
 BASE_BYTES = 350e6
@@ -31,9 +32,7 @@ class Estimate:
 def estimate(dataset: Dataset, settings: Settings) -> Estimate:
     settings = resolve(dataset, settings)
     shape = shape_of(dataset, settings)
-    views = {getattr(member, "view", "words") for member in settings.members}
-    costs = [member_cost(shape, member) for member in settings.members]
-    costs += [view_cost(shape, view) for view in sorted(views)]
+    costs = run_costs(shape, settings.members)
     if settings.combiner == "shared":
         costs.append(
             Cost(
@@ -55,8 +54,8 @@ def refuse_if_too_large(dataset: Dataset, settings: Settings) -> None:
     needed, have = estimate(dataset, settings), usable_memory()
     if needed.bytes > have:
         raise WorkbenchError(
-            f"This run needs about {needed.bytes / 2**30:,.1f} GiB of memory and the machine has "
-            f"{have / 2**30:,.1f} GiB to give, so lower {needed.largest}."
+            f"This run needs about {size(needed.bytes)} of memory and the machine has "
+            f"{size(have)} to give, so lower {needed.largest}."
         )
 
 

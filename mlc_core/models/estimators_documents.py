@@ -90,7 +90,6 @@ def _only_features(frame: pd.DataFrame) -> bool:
 
 
 def _warn_of_unused(reading: Reading) -> None:
-    roles = reading.text_columns, reading.number_columns, reading.category_columns
-    used = {name for names in (*roles, reading.id_columns) for name in names or ()}
+    used = {*reading.columns_of(), *reading.id_columns}
     if unused := [name for name in reading.columns if name not in used]:
         warnings.warn(f"Not used to learn from: {listed(unused)}.", stacklevel=4)

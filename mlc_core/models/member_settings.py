@@ -238,6 +238,11 @@ BASELINE = "normalised baseline"
 _VARIED = {"logistic": "C", "ridge": "alpha", "svm": "C", "neighbours": "k", "kernel": "gamma"}
 
 
+def views_of(members: Sequence[MemberSettings]) -> set[str]:
+    """What the members read. The dictionary member starts from words."""
+    return {getattr(member, "view", "words") for member in members}
+
+
 def member_names(members: Sequence[MemberSettings]) -> list[str]:
     """One name for each score that these members give, such as "ridge α=0.8 (ngrams)"."""
     names = []

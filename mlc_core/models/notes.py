@@ -8,6 +8,7 @@ from mlc_core.data.splits import scored_row_limit
 from mlc_core.features.dictionary import MIN_CONTRAST_VALUES
 from mlc_core.models.auto import FOR_MUCH_TEXT
 from mlc_core.models.decision import RULES
+from mlc_core.models.member_settings import views_of
 from mlc_core.models.members.dictionary import Dictionary
 from mlc_core.models.run import Run
 
@@ -34,7 +35,7 @@ def _members(run: Run) -> Iterator[str]:
         return
     members = run.resolved.members
     kinds = ", ".join(dict.fromkeys(member.kind for member in members))
-    views = {getattr(member, "view", "words") for member in members}
+    views = views_of(members)
     if run.dataset.documents.texts is None:
         reason = "the data is numeric, so they read its scaled features"
     else:

@@ -19,6 +19,7 @@ from mlc_core.models.member_settings import (
     Section,
     Strength,
     member_names,
+    views_of,
 )
 from mlc_core.storable import storable
 
@@ -133,10 +134,9 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _members_make_sense(self) -> Settings:
-        views = {getattr(member, "view", None) for member in self.members}
         if not self.members and self.method != "auto":
             raise ValueError(f"the {self.method} method needs at least one member")
-        if "embeddings" in views and not self.features.embeddings:
+        if "embeddings" in views_of(self.members) and not self.features.embeddings:
             raise ValueError("a member reads embeddings, so features.embeddings must name a model")
         if sum(member.kind == "dictionary" for member in self.members) > 1:
             raise ValueError("there can be only one dictionary member")

@@ -1,16 +1,13 @@
 """Choose the open parts of the decision on validation rows."""
 
 from itertools import product
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mlc_core.models.decision import RULES
 from mlc_core.models.point import OperatingPoint
+from mlc_core.models.run import Run
 from mlc_core.models.settings import DecisionSettings
-
-if TYPE_CHECKING:
-    from mlc_core.models.run import Run
 
 BALANCES = (0.0, 0.25, 0.5, 0.75, 1.0)
 FLOORS = (1.0, 0.7, 0.4, 0.0)

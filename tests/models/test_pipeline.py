@@ -206,7 +206,7 @@ def test_auto_leaves_documents_without_labels_where_the_data_does(dataset):
 
 def test_a_run_that_cannot_fit_is_refused_naming_the_setting(dataset, monkeypatch):
     monkeypatch.setattr(estimate, "usable_memory", lambda: 1e6)
-    with pytest.raises(WorkbenchError, match=r"GiB.*lower [kd] or"):
+    with pytest.raises(WorkbenchError, match=r"[MG]B.*lower [kd] or"):
         train(dataset, preset("dictionary"))
 
 

@@ -25,8 +25,7 @@ _VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*?)\s*(,|$)")
 _SPARSE_VALUE = re.compile(rf"\s*([^\s,]+)\s*({_QUOTED}|[^,]*?)\s*(?:,|$)")
 _CODE = re.compile(rf"(?:{_QUOTED}|[^%])*+")
 _WEIGHT = re.compile(r",\s*\{\s*[\d.]+\s*\}$")
-# What the quick tokeniser cannot take: quotes, comments and row weights.
-_INTRICATE = re.compile(rb",[ \t]*\{")
+_ROW_WEIGHT = re.compile(rb",[ \t]*\{")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _NUMERIC, _BINARY, _TEXT = range(3)
 
@@ -140,7 +139,8 @@ def _read_header(header: str, name: str) -> tuple[list[_Attribute], dict]:
 
 def _entries(first_line: int, block: bytes, width: int, name: str) -> tuple:
     """Each row's line number; then each value's row, attribute and text (null for `?`)."""
-    plain = not any(mark in block for mark in (b"'", b'"', b"%")) and not _INTRICATE.search(block)
+    # The quick tokeniser cannot take quotes, comments or row weights.
+    plain = not any(mark in block for mark in (b"'", b'"', b"%")) and not _ROW_WEIGHT.search(block)
     cut = _cut_plain(block) if plain else None
     sparse, lines, words = cut or _cut_intricate(block)
     counts = np.bincount(lines, minlength=len(sparse))

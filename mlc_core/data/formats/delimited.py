@@ -139,7 +139,7 @@ def guess_separator(top: str, request: Request) -> str:
     if told := re.match(r'\s*"?sep=(.)"?\n', top):
         return "tab" if told[1] == "\t" else told[1]
     training = request.training
-    known = {name_key(name) for name in training.columns} if training else set()
+    known = request.known_columns
     first_line = top.lstrip().partition("\n")[0].strip('" ')
     if name_key(first_line) in known:
         return "none"
