@@ -11,6 +11,7 @@ from mlc_core.data.dataset import as_texts
 from mlc_core.data.formats.arff import DATA_LINE
 from mlc_core.data.formats.delimited import SEPARATOR_WORDS, guess_separator
 from mlc_core.data.formats.libsvm import SIZE_LINE
+from mlc_core.data.formats.sniffing import binary_format, text_format
 from mlc_core.data.reading import Reading
 from mlc_core.data.sources import DAMAGE, File
 from mlc_core.data.table import NoRows, Request, Table
@@ -24,12 +25,12 @@ PART_BYTES = 8 << 20
 def tables_in_turn(file: File, request: Request) -> Iterator[Table]:
     is_large = len(list(islice(file.blocks(PART_BYTES), 2))) > 1
     joins_rows = request.training is not None and request.training.merge_rows
-    if not is_large or joins_rows or formats.binary_format(file):
+    if not is_large or joins_rows or binary_format(file):
         yield formats.read_later_table(file, request)
         return
     encoding = formats.encoding_for(file, request)
     top = next(_parts(file, encoding))
-    kind = formats.text_format(top.encode(), request)
+    kind = text_format(top.encode(), request)
     if kind == "json" and not re.match(r"\s*\{.*\}\s*\n\s*\{", top):
         yield formats.read_later_table(file, request)
         return

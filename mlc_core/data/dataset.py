@@ -1,6 +1,7 @@
 """Documents and their labels, whatever file they came from."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,9 @@ import scipy.sparse as sp
 
 from mlc_core.data.reading import Reading
 from mlc_core.storable import ADDED, flatten, storable
+
+# Separators, the start of a list, a row of numbers, or a bracket that is left open.
+_UNFIT_TO_JOIN = re.compile(r"""[,;|\n]|^[\[({'"]|^\d+( \d+)+$|[(（\[][^)）\]]*$""")
 
 
 def as_texts(texts: Iterable[str]) -> pa.LargeStringArray:
@@ -35,6 +39,21 @@ def label_matrix(label_sets: Sequence[Iterable[str]], names: Sequence[str]) -> s
     indices = np.array([index for row in rows for index in row], np.int32)
     indptr = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     return sp.csr_array((np.ones(len(indices), bool), indices, indptr), (len(rows), len(names)))
+
+
+def label_lists(labels: sp.csr_array, names: Sequence[str]) -> list[list[str]]:
+    """Each row's label names, from a boolean (rows, labels) matrix."""
+    labels = sp.csr_array(labels, dtype=bool, copy=True)
+    labels.eliminate_zeros()
+    flat = [names[index] for index in labels.indices]
+    return [flat[start:end] for start, end in zip(labels.indptr, labels.indptr[1:], strict=False)]
+
+
+def label_cells(label_sets: Iterable[Sequence[str]], names: Sequence[str]) -> list[str]:
+    """Cells that read back as these labels: joined by `;`, or JSON lists if a name forbids that."""
+    if any(map(_UNFIT_TO_JOIN.search, names)):
+        return [json.dumps(list(labels), ensure_ascii=False) for labels in label_sets]
+    return [";".join(labels) for labels in label_sets]
 
 
 def fingerprint(*parts: Any) -> str:

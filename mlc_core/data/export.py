@@ -1,9 +1,8 @@
 """Tables to download. No cell of theirs runs as a formula in a spreadsheet."""
 
 import io
-import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import IO, Any, Literal
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from mlc_core.data.dataset import Dataset
+from mlc_core.data.dataset import Dataset, label_cells, label_lists
 from mlc_core.errors import WorkbenchError
 
 Columns = Mapping[str, Any]
@@ -19,8 +18,6 @@ Columns = Mapping[str, Any]
 _NUMBER = r"^[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?$"
 # Apostrophes in front count, so that taking one off again restores any text.
 _FORMULA = r"^'*[\s]*[-=+@]"
-# Separators, the start of a list, a row of numbers, or a bracket that is left open.
-_UNFIT_TO_JOIN = re.compile(r"""[,;|\n]|^[\[({'"]|^\d+( \d+)+$|[(（\[][^)）\]]*$""")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 
 
@@ -130,21 +127,6 @@ def _survives_as_number(cell: str) -> bool:
     return len(cell) < 15 and bool(
         re.fullmatch(r"0|-?[1-9][0-9]*|-?(0|[1-9][0-9]*)\.[0-9]{0,3}[1-9][0-9]*(?<!0)", cell)
     )
-
-
-def label_lists(labels: sp.csr_array, names: Sequence[str]) -> list[list[str]]:
-    """Each row's label names, from a boolean (rows, labels) matrix."""
-    labels = sp.csr_array(labels, dtype=bool, copy=True)
-    labels.eliminate_zeros()
-    flat = [names[index] for index in labels.indices]
-    return [flat[start:end] for start, end in zip(labels.indptr, labels.indptr[1:], strict=False)]
-
-
-def label_cells(label_sets: Iterable[Sequence[str]], names: Sequence[str]) -> list[str]:
-    """Cells that read back as these labels: joined by `;`, or JSON lists if a name forbids that."""
-    if any(map(_UNFIT_TO_JOIN.search, names)):
-        return [json.dumps(list(labels), ensure_ascii=False) for labels in label_sets]
-    return [";".join(labels) for labels in label_sets]
 
 
 def training_columns(dataset: Dataset, labels: sp.csr_array | None = None) -> dict[str, Any]:

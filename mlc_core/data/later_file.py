@@ -11,6 +11,7 @@ from mlc_core.data import label_files
 from mlc_core.data.dataset import Dataset, Documents
 from mlc_core.data.documents import find_decimal_mark, make_documents
 from mlc_core.data.guess_documents import guess_text_columns, repeated_documents
+from mlc_core.data.label_names import is_xml
 from mlc_core.data.labels import Labels, lined_up, tagged_rows, tick_names, with_names
 from mlc_core.data.profile import Column, profile
 from mlc_core.data.reading import DOCUMENT_ROLES, Reading
@@ -33,7 +34,7 @@ def read_later(
     counterpart = _counterparts(table, reading)
     source = _sources(table, columns, reading, counterpart, notes)
     used: tuple[str, ...]
-    if companion and not label_files.is_xml(companion):
+    if companion and not is_xml(companion):
         separator = reading.corrections().get("label_separator")
         labels = label_files.labels_from_file(companion, table, separator, notes, label_names)
         labels, used = with_names(labels, reading.names_of_numbers, table.name), ()

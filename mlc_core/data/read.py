@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
-from mlc_core.data import label_files
 from mlc_core.data.chunks import tables_in_turn
 from mlc_core.data.dataset import Dataset, Documents, as_texts
 from mlc_core.data.formats import read_later_table, read_table
 from mlc_core.data.formats.columnar import frame_table
 from mlc_core.data.guess_documents import guess_roles
 from mlc_core.data.health import shared_rows
+from mlc_core.data.label_names import is_xml
 from mlc_core.data.labels import Labels
 from mlc_core.data.later_file import read_later
 from mlc_core.data.profile import profile
@@ -50,7 +50,7 @@ def read_dataset(
     if test_labels is not None and test is None:
         raise WorkbenchError("Test labels were given without a test file, so add one with --test.")
     file, companion = open_source(source, choices.archive_member), _opened(labels)
-    apart = companion is not None and not label_files.is_xml(companion)
+    apart = companion is not None and not is_xml(companion)
     table = read_table(file, Request(file.name, file.suffix, choices, labels_apart=apart))
     try:
         dataset = read_training(file, table, choices, companion, _opened(label_names))

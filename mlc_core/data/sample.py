@@ -5,8 +5,14 @@ import re
 from dataclasses import replace
 from functools import cache
 
-from mlc_core.data.dataset import Dataset, Documents, as_texts, label_matrix
-from mlc_core.data.export import label_cells, label_lists
+from mlc_core.data.dataset import (
+    Dataset,
+    Documents,
+    as_texts,
+    label_cells,
+    label_lists,
+    label_matrix,
+)
 from mlc_core.data.reading import Reading
 from mlc_core.data.sample_phrases import CLOSINGS, OPENINGS, SLOTS, SMALL_TALK, TOPICS
 

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mlc_core.data.dataset import Dataset
-from mlc_core.data.export import label_lists
+from mlc_core.data.dataset import Dataset, label_lists
 from mlc_core.data.reading import OPTIONS, Reading
 from mlc_core.data.wording import counted, listed, quoted
 

@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlc_core.data import label_files
+from mlc_core.data import label_files, label_names
 from mlc_core.data.cells import distinct, read_dates
-from mlc_core.data.dataset import Dataset, Documents, as_texts
+from mlc_core.data.dataset import Dataset, Documents, as_texts, label_cells, label_lists
 from mlc_core.data.documents import find_categories, find_decimal_mark, make_documents
-from mlc_core.data.export import label_cells, label_lists
 from mlc_core.data.guess_documents import guess_roles, repeated_documents
 from mlc_core.data.guess_labels import guess_label_columns
 from mlc_core.data.labels import Labels, from_names, from_ticks, tagged_rows, with_names
@@ -75,7 +74,7 @@ def own_labels(
         names = table.names[:count] if count > 0 else table.names[count:]
     if not names:
         if table.matrix_names is not None:
-            raise label_files.no_label_columns(table)
+            raise label_names.no_label_columns(table)
         taken = set(reading.columns_of(ROLES))
         free = [c for c in columns if c.name not in (reading.date_column, reading.group_column)]
         names, guessed = guess_label_columns(free, table.name, taken)
@@ -104,10 +103,10 @@ def _find_labels(
     is_arff = table.matrix_names is not None
     labels = None
     if companion and (
-        label_files.is_xml(companion) or (is_arff and _lists_columns(companion, table))
+        label_names.is_xml(companion) or (is_arff and _lists_columns(companion, table))
     ):
-        names = label_files.read_names(companion)[0]
-        reading = reading.but(label_columns=label_files.named_columns(table, names, companion.name))
+        names = label_names.read_names(companion)[0]
+        reading = reading.but(label_columns=label_names.named_columns(table, names, companion.name))
     elif companion and not names_file and _names_own_labels(companion, table, columns, reading):
         names_file = companion
     elif companion:
@@ -115,18 +114,18 @@ def _find_labels(
         labels = label_files.labels_from_file(companion, table, separator, notes)
         reading = reading.but(label_columns=reading.label_columns or ())
     elif is_arff and not reading.label_columns and not reading.label_count:
-        reading = reading.but(label_columns=label_files.columns_from_neighbour(file, table, notes))
+        reading = reading.but(label_columns=label_names.columns_from_neighbour(file, table, notes))
     if labels is None:
         labels, reading = own_labels(table, columns, reading, notes)
     if names_file:
-        named = label_files.names_of_numbers(names_file, labels, notes)
+        named = label_names.names_of_numbers(names_file, labels, notes)
         labels, reading = with_names(labels, named, table.name), reading.but(names_of_numbers=named)
     return labels, reading
 
 
 def _lists_columns(companion: File, table: Table) -> bool:
     try:
-        names = label_files.read_names(companion)[0]
+        names = label_names.read_names(companion)[0]
     except WorkbenchError:
         return False
     return len(set(names)) == len(names) and all(map(table.find, names))
@@ -139,7 +138,7 @@ def _names_own_labels(
         labels, found = own_labels(table, columns, reading, [])
     except WorkbenchError:
         return False
-    if not label_files.could_name(companion, labels):
+    if not label_names.could_name(companion, labels):
         return False
     # As many lines as rows are the rows' labels, unless the table surely has labels of its own.
     sure = reading.label_columns or any(
@@ -147,7 +146,7 @@ def _names_own_labels(
         for column in columns
         if column.name in (found.label_columns or ())
     )
-    return bool(sure) or len(label_files.read_names(companion)[0]) != len(table)
+    return bool(sure) or len(label_names.read_names(companion)[0]) != len(table)
 
 
 def read_training(

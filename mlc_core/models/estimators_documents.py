@@ -11,8 +11,7 @@ import pandas as pd
 import scipy.sparse as sp
 from sklearn.utils.validation import check_array, validate_data
 
-from mlc_core.data.dataset import Dataset, Documents, as_features, as_texts
-from mlc_core.data.export import label_lists
+from mlc_core.data.dataset import Dataset, Documents, as_features, as_texts, label_lists
 from mlc_core.data.read import read_frame
 from mlc_core.data.reading import Reading
 from mlc_core.data.table import is_unnamed

@@ -9,8 +9,7 @@ import scipy.sparse as sp
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array
 
-from mlc_core.data.dataset import as_texts, label_matrix
-from mlc_core.data.export import label_lists
+from mlc_core.data.dataset import as_texts, label_lists, label_matrix
 from mlc_core.data.labels import from_names, indicator, is_list
 from mlc_core.data.table import Table
 from mlc_core.errors import WorkbenchError

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlc_core.data import export
-from mlc_core.data.dataset import Dataset, Documents, as_texts
+from mlc_core.data.dataset import Dataset, Documents, as_texts, label_cells, label_lists
 from mlc_core.errors import WorkbenchError
 from mlc_core.evaluation.documents import previews
 from mlc_core.models.model import Model
@@ -110,11 +110,11 @@ class Review:
 
     def _filled_labels(self) -> pa.LargeStringArray:
         """The user's labels, and the model's in its rows, as cells that read back."""
-        sets = export.label_lists(self.dataset.labels, self.dataset.label_names)
+        sets = label_lists(self.dataset.labels, self.dataset.label_names)
         predicted = labels_in(self.answers[LABELS_COLUMN].to_pylist(), self.label_names)
         for row, names in zip(self.rows, predicted, strict=True):
             sets[row] = names
-        return as_texts(export.label_cells(sets, self.dataset.label_names))
+        return as_texts(label_cells(sets, self.dataset.label_names))
 
 
 def _earlier(name: str, taken: set[str]) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlc_core.data.export import label_lists
+from mlc_core.data.dataset import label_lists
 from mlc_core.data.read import Upload, read_dataset
 from mlc_core.data.reading import Reading
 

@@ -20,7 +20,7 @@ from mlc_core import (
     DictionaryTransformer,
     WorkbenchError,
 )
-from mlc_core.data.export import label_lists
+from mlc_core.data.dataset import label_lists
 
 SAMPLE = mlc_core.sample_dataset(400)
 TEXTS = SAMPLE.documents.texts.to_pylist()

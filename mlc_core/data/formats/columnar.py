@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlc_core.data import limits
-from mlc_core.data.formats.records import table_of_values
+from mlc_core.data.formats.values import table_of_values
 from mlc_core.data.table import Request, Table, column_names
 from mlc_core.errors import WorkbenchError
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mlc_core.data import limits
 from mlc_core.data.formats.header import find_start, skipped_note
-from mlc_core.data.formats.records import cell_text, text_column
+from mlc_core.data.formats.values import cell_text, text_column
 from mlc_core.data.sources import File, archive_files
 from mlc_core.data.table import Request, Table, make_table, name_key
 from mlc_core.data.vocabulary import is_column_name

@@ -1,16 +1,14 @@
-"""JSON and JSON Lines, and the cells that Python values become."""
+"""JSON and JSON Lines."""
 
-import datetime
 import json
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from mlc_core.data import limits
-from mlc_core.data.dataset import as_texts
+from mlc_core.data.formats.values import cell_text, columns_of_records, table_of_values, text_column
 from mlc_core.data.table import NoRows, Request, Table, make_table, name_key
 from mlc_core.data.text import Text
 from mlc_core.data.vocabulary import names_a_part
@@ -20,32 +18,6 @@ from mlc_core.errors import WorkbenchError
 # Numbers stay as they were written, so that a label 1.10 is not 1.1.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
 _GAP = re.compile(r"[\s,]*")
-
-
-def cell_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if value is None or value != value:
-        return ""
-    if isinstance(value, list | tuple | set | dict):
-        items = sorted(value, key=str) if isinstance(value, set) else value
-        return json.dumps(items, ensure_ascii=False, default=str)
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
-        return str(int(value))
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
-def text_column(values: Sequence[Any]) -> pa.LargeStringArray:
-    texts = [cell_text(value) for value in values]
-    try:
-        return as_texts(texts)
-    except UnicodeEncodeError:
-        # JSON can hold half an emoji, where a text was cut short.
-        return as_texts(text.encode(errors="replace").decode() for text in texts)
 
 
 def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
@@ -128,7 +100,7 @@ def _table(records: list, lines: Sequence[int], unit: str, name: str) -> Table:
         raise NoRows(name)
     if all(isinstance(record, list) for record in records):
         rows = [dict(enumerate(record)) for record in records]
-        cells = [text_column(values) for values in _columns(rows, name).values()]
+        cells = [text_column(values) for values in columns_of_records(rows, name).values()]
         return make_table(name, None, cells, np.array(lines), unit)
     if not any(isinstance(record, dict | list) for record in records):
         records = [{"text": record} for record in records]
@@ -137,37 +109,7 @@ def _table(records: list, lines: Sequence[int], unit: str, name: str) -> Table:
             raise WorkbenchError(
                 f"{name}, {unit} {line}: this is not a JSON object, so correct it."
             )
-    return table_of_values(name, _columns(records, name), np.array(lines), unit)
-
-
-def _columns(records: Sequence[dict], name: str) -> dict[Any, list]:
-    keys = dict.fromkeys(key for record in records for key in record)
-    limits.check_limit(name, len(keys) * len(records), limits.MAX_CELLS, "cells")
-    return {key: [record.get(key) for record in records] for key in keys}
-
-
-def table_of_values(name: str, columns: dict[str, Any], lines: np.ndarray, unit: str) -> Table:
-    """Columns are lists of values, or finished text. Objects that share their keys are opened."""
-    header, cells = [], []
-    pending: list[tuple[tuple[str, ...], Any]] = [
-        ((key,), values) for key, values in reversed(columns.items())
-    ]
-    while pending:
-        path, values = pending.pop()
-        first = values[0] if isinstance(values, list) and values else None
-        if isinstance(first, dict) and first and all(_same_keys(first, other) for other in values):
-            pending += [((*path, key), inner) for key, inner in _columns(values, name).items()][
-                ::-1
-            ]
-            continue
-        taken = len(path) > 1 and (path[-1] in columns or path[-1] in header)
-        header.append(".".join(path) if taken else path[-1])
-        cells.append(text_column(values) if isinstance(values, list) else values)
-    return make_table(name, header, cells, lines, unit, keep_empty_rows=True)
-
-
-def _same_keys(first: dict, other: Any) -> bool:
-    return isinstance(other, dict) and other.keys() == first.keys()
+    return table_of_values(name, columns_of_records(records, name), np.array(lines), unit)
 
 
 def _lists_of_records(value: Any) -> dict[str, list]:
