@@ -1,9 +1,8 @@
 """Tables to download. No cell of theirs runs as a formula in a spreadsheet."""
 
 import io
-import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import IO, Any, Literal
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from mlc_core.data.dataset import Dataset
+from mlc_core.data.dataset import Dataset, label_cells, label_lists
 from mlc_core.errors import WorkbenchError
 
 Columns = Mapping[str, Any]
@@ -130,34 +129,19 @@ def _survives_as_number(cell: str) -> bool:
     )
 
 
-def label_lists(labels: sp.csr_array, names: Sequence[str]) -> list[list[str]]:
-    """Each row's label names, from a boolean (rows, labels) matrix."""
-    labels = sp.csr_array(labels, dtype=bool, copy=True)
-    labels.eliminate_zeros()
-    flat = [names[index] for index in labels.indices]
-    return [flat[start:end] for start, end in zip(labels.indptr, labels.indptr[1:], strict=False)]
-
-
-def label_cells(label_sets: Iterable[Sequence[str]], names: Sequence[str]) -> list[str]:
-    """Cells that read back as these labels: joined by `;`, or JSON lists if a name forbids that."""
-    if any(re.search(r"""[,;|\n]|^[\[({'"]|^\d+( \d+)+$""", name) for name in names):
-        return [json.dumps(list(labels), ensure_ascii=False) for labels in label_sets]
-    return [";".join(labels) for labels in label_sets]
-
-
 def training_columns(dataset: Dataset, labels: sp.csr_array | None = None) -> dict[str, Any]:
     """The training file's rows as a table that reads back, with `labels` in place of its own.
 
     Rows that are not tagged yet have `?` for their labels.
     """
-    rows = np.flatnonzero(~dataset.in_test_file)
+    rows = np.flatnonzero(dataset.in_training_file)
     documents, reading = dataset.documents, dataset.reading
     old = set(reading.label_columns or ())
     columns = {name: cells.take(rows) for name, cells in dataset.columns.items() if name not in old}
     if documents.texts is not None and not columns:
         columns["text"] = documents.texts.take(rows)
     if (features := documents.features) is not None:
-        names = documents.feature_names or [f"feature {at + 1}" for at in range(features.shape[1])]
+        names = list(map(documents.feature_name, range(features.shape[1])))
         encoded = sum(map(len, reading.categories.values()))
         absent = [
             at for at, name in enumerate(names[: len(names) - encoded]) if name not in columns

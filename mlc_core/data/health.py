@@ -33,7 +33,7 @@ def check_health(dataset: Dataset) -> list[Finding]:
     copies, empty = copy_numbers(dataset.documents), _empty(dataset.documents)
     return [
         *_leaks(dataset),
-        *_shared(dataset, copies, empty),
+        *_shared(dataset, copies),
         *_duplicates(dataset, copies, empty),
         *_empty_documents(dataset, empty),
         *_thin_labels(dataset),
@@ -61,7 +61,7 @@ def _noted(dataset: Dataset, note: str) -> Dataset:
 def _removal(dataset: Dataset, unwanted: np.ndarray, why: str) -> dict:
     """A remedy that removes training rows, unless there are none or too few would be left."""
     unwanted = unwanted & ~dataset.in_test_file
-    if not unwanted.any() or (dataset.tagged & ~dataset.in_test_file & ~unwanted).sum() < 2:
+    if not unwanted.any() or (dataset.trainable & ~unwanted).sum() < 2:
         return {}
     rows = counted(int(unwanted.sum()), "training row")
     return {
@@ -70,11 +70,15 @@ def _removal(dataset: Dataset, unwanted: np.ndarray, why: str) -> dict:
     }
 
 
-def _shared(dataset: Dataset, copies: np.ndarray, empty: np.ndarray) -> Iterator[Finding]:
-    test, training = dataset.in_test_file & ~empty, ~dataset.in_test_file & dataset.tagged
-    both = np.intersect1d(copies[test], copies[training])
-    if len(both):
-        shared = np.isin(copies, both) & (test | training)
+def shared_rows(dataset: Dataset, copies: np.ndarray) -> np.ndarray:
+    """(rows,) the training and test rows whose document is in both files."""
+    test, training = dataset.in_test_file & ~_empty(dataset.documents), dataset.trainable
+    return np.isin(copies, np.intersect1d(copies[test], copies[training])) & (test | training)
+
+
+def _shared(dataset: Dataset, copies: np.ndarray) -> Iterator[Finding]:
+    if (shared := shared_rows(dataset, copies)).any():
+        both = np.unique(copies[shared])
         yield Finding(
             "shared",
             f"{counted(len(both), 'document')} in both the training and the test file",
@@ -178,11 +182,8 @@ def _without_labels(dataset: Dataset, unwanted: np.ndarray, why: str) -> Dataset
 def _leaks(dataset: Dataset) -> Iterator[Finding]:
     if not (leaks := find_leaks(dataset)):
         return
-    names, first = dataset.documents.feature_names, dataset.reading.first_feature
     columns = {span.start: column for column, span in category_spans(dataset).items()}
-    called = {
-        at: columns.get(at) or (names[at] if names else f"feature {at + first}") for at in leaks
-    }
+    called = {at: columns.get(at) or dataset.documents.feature_name(at) for at in leaks}
     pairs = [f"{quoted(called[at])} tells {quoted(dataset.label_names[leaks[at]])}" for at in leaks]
     finding = Finding(
         "leak",

@@ -1,5 +1,6 @@
 """How a file was understood."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -10,6 +11,8 @@ from mlc_core.storable import storable
 FileFormat = Literal[
     "csv", "excel", "parquet", "json", "arff", "libsvm", "fasttext", "siam", "lines"
 ]
+DOCUMENT_ROLES = "text_columns", "number_columns", "category_columns"
+ROLES = "label_columns", *DOCUMENT_ROLES
 
 
 def _choice(title: str, description: str, **bounds: Any) -> Any:
@@ -32,7 +35,9 @@ class Reading(BaseModel):
     separator: str | None = _choice(
         "Column separator", "The character between columns, or tab, space or none."
     )
-    sheet: str | None = _choice("Sheet", "Which sheet of a workbook to read.")
+    sheet: str | None = _choice(
+        "Sheet", "Which sheet of a workbook, or list of a JSON file, to read."
+    )
     header_row: int | None = _choice(
         "Header row", "The row that names the columns, counted from 1; 0 if there is none.", ge=0
     )
@@ -91,11 +96,15 @@ class Reading(BaseModel):
     dropped_features: tuple[int, ...] = ()
     names_of_numbers: dict[str, str] = Field(default_factory=dict)
 
+    def columns_of(self, roles: Iterable[str] = DOCUMENT_ROLES) -> list[str]:
+        """The columns that have these roles; by default those that a document is made of."""
+        return [name for role in roles for name in getattr(self, role) or ()]
+
     def but(self, **changes: Any) -> Reading:
         return self.model_copy(update=changes)
 
     def correcting(self, **options: Any) -> Reading:
-        """A checked copy with these options set by the user, such as a later file's sheet."""
+        """A checked copy with these options set as if by the user."""
         corrected = tuple(dict.fromkeys((*self.corrected, *options)))
         return Reading(**self.model_dump() | options | {"corrected": corrected})
 

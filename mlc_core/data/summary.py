@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mlc_core.data.dataset import Dataset
-from mlc_core.data.export import label_lists
+from mlc_core.data.dataset import Dataset, label_lists
 from mlc_core.data.reading import OPTIONS, Reading
 from mlc_core.data.wording import counted, listed, quoted
 
@@ -20,6 +19,8 @@ FORMAT_NAMES = {
     "siam": "SIAM 2007 (id~text)",
     "lines": "One text a line",
 }
+
+_MOST_LABELS, _MOST_FEATURES = 20, 12
 
 
 def label_counts(dataset: Dataset) -> np.ndarray:
@@ -70,7 +71,7 @@ def describe_reading(reading: Reading) -> dict[str, str]:
     return {heading: phrase for heading, phrase in phrases.items() if phrase}
 
 
-def inspect_text(dataset: Dataset, most_labels: int = 20) -> str:
+def inspect_text(dataset: Dataset) -> str:
     summary = inspect_summary(dataset)
     counts = sorted(summary["label_counts"].items(), key=lambda item: -item[1])
     sizes = [counted(len(dataset), "row"), counted(len(counts), "label")]
@@ -84,9 +85,9 @@ def inspect_text(dataset: Dataset, most_labels: int = 20) -> str:
         f"{head + ':':<12}{phrase}" for head, phrase in describe_reading(dataset.reading).items()
     ]
     lines += ["", "Rows for each label:"]
-    lines += [f"{count:>10,}  {_printable(name)}" for name, count in counts[:most_labels]]
-    if len(counts) > most_labels:
-        lines.append(f"{'':>10}  and {len(counts) - most_labels:,} more")
+    lines += [f"{count:>10,}  {_printable(name)}" for name, count in counts[:_MOST_LABELS]]
+    if len(counts) > _MOST_LABELS:
+        lines.append(f"{'':>10}  and {len(counts) - _MOST_LABELS:,} more")
     if summary["first_texts"]:
         lines += ["", "First texts:", *(f"  {_printable(text)}" for text in summary["first_texts"])]
     if dataset.notes:
@@ -100,15 +101,14 @@ def _printable(text: str, width: int = 96) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
-def preview_columns(dataset: Dataset, rows: np.ndarray, most_features: int = 12) -> dict[str, list]:
+def preview_columns(dataset: Dataset, rows: np.ndarray) -> dict[str, list]:
     """Some rows as a model sees them. Rows are counted from 1 in each file."""
     part, columns = dataset.take(rows), dict[str, list]()
-    place = np.where(
-        dataset.in_test_file, np.cumsum(dataset.in_test_file), np.cumsum(~dataset.in_test_file)
-    )
+    file = np.select([dataset.in_training_file, dataset.in_test_file], [0, 1], 2)
+    place = np.choose(file, [np.cumsum(file == at) for at in range(3)])
     columns["Row"] = place[rows].tolist()
-    if dataset.in_test_file.any():
-        columns["File"] = ["test" if flag else "training" for flag in part.in_test_file]
+    if file.any():
+        columns["File"] = [("training", "test", "unlabelled")[at] for at in file[rows]]
     if part.documents.texts is not None:
         columns["Text"] = [text[:1000] for text in part.documents.texts.to_pylist()]
     sets = label_lists(part.labels, part.label_names)
@@ -117,10 +117,9 @@ def preview_columns(dataset: Dataset, rows: np.ndarray, most_features: int = 12)
         for names, tagged in zip(sets, part.tagged, strict=True)
     ]
     if (features := part.documents.features) is not None:
-        names, first = part.documents.feature_names, dataset.reading.first_feature
-        used = np.bincount(features.indices, minlength=min(features.shape[1], most_features))
-        shown = np.sort(np.argsort(-used, kind="stable")[:most_features])
+        used = np.bincount(features.indices, minlength=min(features.shape[1], _MOST_FEATURES))
+        shown = np.sort(np.argsort(-used, kind="stable")[:_MOST_FEATURES])
         for at, values in zip(shown, features[:, shown].toarray().T, strict=True):
-            name = names[at] if names else f"feature {at + first}"
+            name = part.documents.feature_name(at)
             columns[f"{name} " if name in columns else name] = [float(f"{v:.6g}") for v in values]
     return columns

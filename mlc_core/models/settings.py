@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError, model_validator
 from mlc_core.data.splits import SplitSettings
 from mlc_core.errors import WorkbenchError
 from mlc_core.models.member_settings import (
+    BASELINE,
     MEMBER_KINDS,
     DictionarySettings,
     LogisticSettings,
@@ -18,6 +19,7 @@ from mlc_core.models.member_settings import (
     Section,
     Strength,
     member_names,
+    views_of,
 )
 from mlc_core.storable import storable
 
@@ -132,10 +134,9 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _members_make_sense(self) -> Settings:
-        views = {getattr(member, "view", None) for member in self.members}
         if not self.members and self.method != "auto":
             raise ValueError(f"the {self.method} method needs at least one member")
-        if "embeddings" in views and not self.features.embeddings:
+        if "embeddings" in views_of(self.members) and not self.features.embeddings:
             raise ValueError("a member reads embeddings, so features.embeddings must name a model")
         if sum(member.kind == "dictionary" for member in self.members) > 1:
             raise ValueError("there can be only one dictionary member")
@@ -144,8 +145,11 @@ class Settings(Section):
             raise ValueError(f"the member {twice[0]} is there twice")
         if names and self.combiner == "weights" and (unknown := set(self.weights) - set(names)):
             raise ValueError(f"there is a weight for {min(unknown)}, but no such member")
-        if self.weights and not any(self.weights.values()):
+        counted = [name for name, weight in self.weights.items() if weight]
+        if self.weights and not counted:
             raise ValueError("at least one weight must be above 0")
+        if self.combiner == "weights" and counted == [BASELINE]:
+            raise ValueError(f"the {BASELINE} is only for comparison, so give a member a weight")
         return self
 
     @property
