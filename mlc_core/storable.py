@@ -14,6 +14,8 @@ from pydantic import BaseModel
 
 _CLASSES: dict[str, type] = {}
 _NAMES: dict[type, str] = {}
+# Marks a field that earlier files lack. At its default it is not stored, so digests stay equal.
+ADDED = {"added": True}
 
 
 def storable[T: type](name: str) -> Callable[[T], T]:
@@ -24,6 +26,15 @@ def storable[T: type](name: str) -> Callable[[T], T]:
         return cls
 
     return register
+
+
+def _stored_fields(value: Any) -> dict[str, Any]:
+    stored = {}
+    for field in dataclasses.fields(value):
+        item = getattr(value, field.name)
+        if not (field.metadata == ADDED and np.array_equal(item, field.default)):
+            stored[field.name] = item
+    return stored
 
 
 def text_buffers(texts: pa.LargeStringArray) -> tuple[np.ndarray, np.ndarray]:
@@ -60,7 +71,7 @@ def flatten(root: Any) -> tuple[Any, dict[str, np.ndarray]]:
             return {"texts": [array(part) for part in text_buffers(value)]}
         if isinstance(value, BaseModel):
             return {"class": _NAMES[type(value)], "json": value.model_dump(mode="json")}
-        fields = {f.name: visit(getattr(value, f.name)) for f in dataclasses.fields(value)}
+        fields = {name: visit(item) for name, item in _stored_fields(value).items()}
         return {"class": _NAMES[type(value)], "fields": fields}
 
     def visit(value: Any) -> Any:

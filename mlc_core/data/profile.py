@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from mlc_core.data import vocabulary
 from mlc_core.data.cells import DATE, MISSING, NUMBER, OFF, ON, are_ticks
-from mlc_core.data.labels import guess_separator, is_list, list_items
+from mlc_core.data.labels import guess_separator, is_list, list_items, one_a_line
 from mlc_core.data.table import Table, filled, is_unnamed, name_key
 
 _SAMPLE = 600
@@ -119,7 +119,12 @@ class Column:
         """The sample as it would read if the column held labels."""
         cells = [cell[:2000] for cell in self.sample]
         separator = guess_separator(cells)
-        split = re.compile({"space": r"\s+", "none": "\n"}.get(separator, f"[{separator}\n]")).split
+
+        def split(cell: str) -> list[str]:
+            if separator == "space":
+                return cell.split()
+            return (cell if separator == "none" else one_a_line(cell, separator)).split("\n")
+
         sets = (list_items(cell) if is_list(cell) else split(cell) for cell in cells)
         return [[name_key(name) for name in names if name.strip()] for names in sets]
 
@@ -164,6 +169,9 @@ class Column:
     @cached_property
     def is_id(self) -> bool:
         if vocabulary.is_id_name(self.name):
+            if self.kind == "tick" and len(vocabulary.name_words(self.name)) > 1:
+                # Such as id_theft. Only in one or two rows are 0 and 1 enough to number them.
+                return len(self.cells) <= 2
             return self.label_rank < 2 and (self.kind != "words" or self.words < 3)
         if self.kind not in ("number", "words") or self.label_rank > 1:
             return False

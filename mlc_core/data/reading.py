@@ -32,7 +32,9 @@ class Reading(BaseModel):
     separator: str | None = _choice(
         "Column separator", "The character between columns, or tab, space or none."
     )
-    sheet: str | None = _choice("Sheet", "Which sheet of a workbook to read.")
+    sheet: str | None = _choice(
+        "Sheet", "Which sheet of a workbook, or list of a JSON file, to read."
+    )
     header_row: int | None = _choice(
         "Header row", "The row that names the columns, counted from 1; 0 if there is none.", ge=0
     )
@@ -95,7 +97,7 @@ class Reading(BaseModel):
         return self.model_copy(update=changes)
 
     def correcting(self, **options: Any) -> Reading:
-        """A checked copy with these options set by the user, such as a later file's sheet."""
+        """A checked copy with these options set as if by the user."""
         corrected = tuple(dict.fromkeys((*self.corrected, *options)))
         return Reading(**self.model_dump() | options | {"corrected": corrected})
 
