@@ -21,7 +21,9 @@ def main(words: Sequence[str] | None = None) -> int:
         importlib.import_module(f"mlc_core.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except WorkbenchError as refusal:
-        print(" ".join(str(refusal).splitlines()), file=sys.stderr)
+        from mlc_core.cli.output import tell
+
+        tell(str(refusal))
         return REFUSED
     except MemoryError:
         print("The computer ran out of memory; use less data or lower a setting.", file=sys.stderr)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from mlc_core.cli.output import print_json, tell
+from mlc_core.cli.output import print_json, printable, tell
 from mlc_core.cli.reading import read_training_files
 from mlc_core.data.summary import inspect_summary, inspect_text
 
@@ -13,4 +13,4 @@ def run(arguments: argparse.Namespace) -> None:
         tell(*dataset.notes)
         print_json(inspect_summary(dataset))
     else:
-        print(inspect_text(dataset))
+        print(*map(printable, inspect_text(dataset).split("\n")), sep="\n")

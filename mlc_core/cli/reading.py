@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
+from mlc_core.data.correcting import FILE_OPTIONS
 from mlc_core.data.dataset import Dataset
 from mlc_core.data.reading import OPTIONS, Reading, flag
 from mlc_core.errors import WorkbenchError
@@ -13,8 +14,7 @@ from mlc_core.errors import WorkbenchError
 if TYPE_CHECKING:
     from mlc_core.models.model import Model
 
-# A model settles what a document is made of; only these can differ in a file that it reads.
-_OF_THE_FILE = "archive_member", "file_format", "encoding", "separator", "sheet", "header_row"
+# A model settles what a document is made of; only these and FILE_OPTIONS can differ later.
 _OF_THE_COLUMNS = "text_columns", "label_columns", "label_separator", "blank_labels"
 
 
@@ -22,7 +22,7 @@ def add_reading_options(parser: argparse.ArgumentParser, for_a_model: bool) -> N
     group = parser.add_argument_group("correcting how the file is read")
     schemas = Reading.model_json_schema()["properties"]
     for option in OPTIONS:
-        if for_a_model and option not in _OF_THE_FILE + _OF_THE_COLUMNS:
+        if for_a_model and option not in FILE_OPTIONS + _OF_THE_COLUMNS:
             continue
         schema = schemas[option]["anyOf"][0]
         forms: dict[str, dict[str, Any]] = {
@@ -73,7 +73,7 @@ def read_for_model(
     changes = asked_reading(arguments, _OF_THE_COLUMNS).model_dump(exclude_defaults=True)
     reading = model.reading.but(**changes, corrected=(*model.reading.corrected, *changes))
     names, labels = model.label_names, arguments.labels if to_score else None
-    if (choices := asked_reading(arguments, _OF_THE_FILE)) != Reading():
+    if (choices := asked_reading(arguments, FILE_OPTIONS)) != Reading():
         # The training file's choices are only tried on a later file; these must be obeyed.
         file = open_source(arguments.file, choices.archive_member, prefer="test")
         table = read_table(file, Request(file.name, file.suffix, choices, reading))

@@ -3,9 +3,8 @@
 A sweep is nothing but its runs: their shared tag names the settings, and each holds its values.
 """
 
-import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -15,6 +14,7 @@ import numpy as np
 
 from mlc_core.errors import WorkbenchError
 from mlc_core.evaluation.differences import field_title, owner
+from mlc_core.models.editing import typed_numbers
 from mlc_core.models.member_settings import member_names
 from mlc_core.models.settings import Settings
 
@@ -83,18 +83,17 @@ def _suggested(name: str, value: Any) -> tuple[float, ...]:
 def parse_values(text: str) -> tuple[float, ...]:
     """The different numbers in a list such as "0.1, 1/4 2", rising."""
     values = set()
-    for word in re.findall(r"[^\s,;]+", text):
-        top, slash, bottom = word.partition("/")
-        try:
-            values.add(float(top) / float(bottom if slash else 1))
-        except ValueError, ZeroDivisionError:
-            raise WorkbenchError(f"The value {word[:30]} is not a number.") from None
+    for value in typed_numbers(text):
+        if isinstance(value, str):
+            hint = "; write 1500 or 1.5, and put a space between values" * ("," in value)
+            raise WorkbenchError(f"The value {value[:30]} is not a number{hint}.")
+        values.add(value)
     if len(values) < 2:
         raise WorkbenchError("A sweep needs at least two values for each setting, as in 1, 2, 4.")
     return tuple(sorted(values))
 
 
-def plan(base: Settings, values: dict[str, Sequence[float]]) -> list[tuple[str, Settings]]:
+def plan(base: Settings, values: Mapping[str, Sequence[float]]) -> list[tuple[str, Settings]]:
     """A name and checked settings for each combination of the values, given by axis key.
 
     The earlier stage's setting changes least often, so that each run can reuse the one before.

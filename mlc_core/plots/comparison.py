@@ -6,17 +6,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mlc_core.evaluation.curves import Curve
+from mlc_core.evaluation.wording import measure_title, p_symbol
 from mlc_core.models.point import OperatingPoint
 from mlc_core.plots import style
-from mlc_core.plots.curves import (
-    SHARE_AXIS,
-    line,
-    measure_title,
-    p_title,
-    recall_axes,
-    recall_line,
-    ring,
-)
+from mlc_core.plots.curves import SHARE_AXIS, line, p_title, recall_axes, recall_line, ring
 from mlc_core.plots.grids import grid
 
 _LOOKS = {"color": style.SERIES[0], "dash": "dash"}, {"color": style.SERIES[1]}
@@ -30,9 +23,9 @@ def overlaid(
     against_p = style.base_figure(
         p_title(points[0].rule), measure_title(average, "f1"), yaxis=SHARE_AXIS
     )
-    for curve, name, look in zip(curves, names, _LOOKS, strict=True):
+    for curve, point, name, look in zip(curves, points, names, _LOOKS, strict=True):
         shown = style.escape(name, 40)
-        trade_off.add_trace(recall_line(curve, average, shown, look))
+        trade_off.add_trace(recall_line(curve, average, shown, look, p_symbol(point.rule)))
         against_p.add_trace(line(curve["p"], curve[f"{average}_f1"], shown, look))
 
     def at_points(name: str) -> list[float]:

@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mlc_core.evaluation.curves import Curve
+from mlc_core.evaluation.wording import measure_title, p_symbol, penalty_name, rule_name
 from mlc_core.metrics import MEASURES
 from mlc_core.models.decision import RULES
 from mlc_core.models.settings import Rule
@@ -20,27 +21,8 @@ _MOST_MARKERS = 40
 _UNSEEN = "rgba(0,0,0,0)"
 
 
-def measure_title(average: str, measure: str) -> str:
-    """Such as "Micro F1" or "Example recall"."""
-    return f"{average.capitalize()} {'F1' if measure == 'f1' else measure}"
-
-
 def p_title(rule: Rule) -> str:
     return "k, labels for each document" if rule == "top_k" else "p, where the rule cuts"
-
-
-def rule_name(rule: Rule) -> str:
-    """Its title without the gloss."""
-    return RULES[rule].title.split(":")[0]
-
-
-def penalty_name(penalty: float) -> str:
-    """0.125 is "1/8"."""
-    return (
-        f"{round(penalty, 2):g}"
-        if penalty >= 1
-        else f"1/{round(1 / penalty, 2 * (penalty > 0.1)):g}"
-    )
 
 
 def line(
@@ -152,11 +134,12 @@ def recall_axes(average: str, **layout: Any) -> go.Figure:
 
 
 def precision_recall(
-    curve: Curve, average: str, p: float | None = None, margins: Curve | None = None
+    curve: Curve, average: str, rule: Rule, p: float | None = None, margins: Curve | None = None
 ) -> go.Figure:
     """A click gives [p]."""
     recall, precision = curve[f"{average}_recall"], curve[f"{average}_precision"]
-    traces = [recall_line(curve, average, "Precision against recall", {"color": style.PRECISION})]
+    look = {"color": style.PRECISION}
+    traces = [recall_line(curve, average, "Precision against recall", look, p_symbol(rule))]
     if margins:
         shown = recall + precision > 0
         spread = margins["precision"][shown]

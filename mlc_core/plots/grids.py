@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 
 from mlc_core.evaluation.confusion import Confusion
 from mlc_core.evaluation.curves import PLAIN_RULES
+from mlc_core.evaluation.wording import rule_name
 from mlc_core.plots import style
-from mlc_core.plots.curves import rule_name
 
 # Faint enough for the page's own text colour to be read on every cell, in both themes.
 _GREENS = [[0, style.translucent(style.F1, 0.05)], [1, style.translucent(style.F1, 0.7)]]

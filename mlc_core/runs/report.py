@@ -13,8 +13,7 @@ from mlc_core.evaluation import curves, documents
 from mlc_core.evaluation.confusion import confusion
 from mlc_core.evaluation.differences import described
 from mlc_core.evaluation.labels import label_table
-from mlc_core.metrics import AVERAGES, MEASURES
-from mlc_core.models.decision import RULES
+from mlc_core.evaluation.wording import describe_point, flattery, written_figures
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Part, Run
 from mlc_core.plots import curves as curve_plots
@@ -67,29 +66,11 @@ def report_html(run: Run, point: OperatingPoint | None = None, name: str = "Run"
 </body></html>"""
 
 
-def describe_point(point: OperatingPoint) -> str:
-    details = [f"{'k' if point.rule == 'top_k' else 'p'} = {point.p:g}"]
-    if point.penalty and "dictionary" in point.members:
-        own = point.per_label_penalty
-        details.append(
-            "one λ for each label" if own else f"λ = {curve_plots.penalty_name(point.penalty)}"
-        )
-    if len(point.members) > 1:
-        details.append(counted(len(point.members), "member"))
-    if point.thresholds:
-        details.append(f"{counted(len(point.thresholds), 'threshold')} set by hand")
-    return f"{RULES[point.rule].title}, {', '.join(details)}."
-
-
 def _figures(run: Run, point: OperatingPoint) -> list[str]:
     parts: list[Part] = ["validation", "test"] if len(run.split.test) else ["validation"]
     figures = {part: run.figures(part, point) for part in parts}
-    titles = {
-        f"{average}_{measure}": curve_plots.measure_title(average, measure)
-        for average in AVERAGES
-        for measure in reversed(MEASURES)
-    } | {"hamming_error": "Hamming error"}
-    rows = [[title, *(_share(at[key]) for at in figures.values())] for key, title in titles.items()]
+    columns = [written_figures(at) for at in figures.values()]
+    rows = [[title, *(column[title] for column in columns)] for title in columns[0]]
     absent = (at["labels_without_positives"] for at in figures.values())
     rows.append(["Labels with no row (0 in the macro figures)", *map(str, absent)])
     heads = (f"{part.capitalize()}, {counted(len(run.rows(part)), 'row')}" for part in parts)
@@ -97,7 +78,8 @@ def _figures(run: Run, point: OperatingPoint) -> list[str]:
         _tag("p", f"The operating point: {describe_point(point)}"),
         _table(["", *heads], rows, kind="numbers"),
         _aside(
-            "Choices were made on the validation rows. The curves, labels and errors are theirs."
+            "Choices were made on the validation rows. The curves, labels and errors are theirs. "
+            + (flattery(point) or "")
         ),
     ]
 
@@ -128,7 +110,7 @@ def _curves(run: Run, point: OperatingPoint) -> list[str]:
     del by_rule["top_k"]
     figures = [
         curve_plots.against_p(curve, "micro", point.rule, point.p, margins),
-        curve_plots.precision_recall(curve, "micro", point.p, margins),
+        curve_plots.precision_recall(curve, "micro", point.rule, point.p, margins),
         curve_plots.rules_against_p(by_rule, "micro", point.rule, point.p),
     ]
     if curves.tunable_penalties(run, point):

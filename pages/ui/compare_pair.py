@@ -6,10 +6,10 @@ import streamlit as st
 
 from mlc_core.evaluation import differences
 from mlc_core.evaluation.comparison import Comparison, Difference, Side, compare
+from mlc_core.evaluation.wording import describe_point, measure_title
 from mlc_core.metrics import AVERAGES
 from mlc_core.models.run import Part
 from mlc_core.plots import comparison as plots
-from mlc_core.plots.curves import measure_title, penalty_name, rule_name
 from mlc_core.runs.store import RunInfo
 from pages.ui import shell, state, tuning
 from pages.ui.chart import chart
@@ -93,7 +93,7 @@ def _compared(comparison: Comparison, first: RunInfo, second: RunInfo, average: 
         f"{points(gap.low)} to {points(gap.high)}" for gap in gaps.values()
     ]
     st.table(table, border="horizontal")
-    st.caption(f"{_basis(comparison)} A: {_point(sides[0])}. B: {_point(sides[1])}.")
+    st.caption(" ".join([_basis(comparison), *map(_point, "AB", sides, strict=True)]))
 
     # Curves on the test rows would invite choosing p by them.
     if comparison.first.part == "validation":
@@ -120,11 +120,9 @@ def _basis(comparison: Comparison) -> str:
     )
 
 
-def _point(side: Side) -> str:
-    point = side.point
-    penalty = f", λ = {penalty_name(point.penalty)}" if point.penalty else ""
-    origin = "as trained" if point == side.run.point else "as you tuned it"
-    return f"{rule_name(point.rule).lower()}, p = {point.p:g}{penalty}, {origin}"
+def _point(letter: str, side: Side) -> str:
+    origin = "as trained" if side.point == side.run.point else "as you tuned it"
+    return f"**{letter}**, {origin}: {describe_point(side.point)}"
 
 
 def _labels(comparison: Comparison) -> None:

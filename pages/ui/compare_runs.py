@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from mlc_core.evaluation import differences
+from mlc_core.evaluation.wording import measure_title
 from mlc_core.metrics import AVERAGES
-from mlc_core.plots.curves import measure_title
 from mlc_core.runs import queue
 from mlc_core.runs.store import MAX_NAME_LENGTH, RunInfo
 from mlc_core.units import duration

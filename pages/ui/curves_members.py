@@ -5,11 +5,12 @@ import streamlit as st
 
 from mlc_core.evaluation import curves
 from mlc_core.evaluation.comparison import compare
+from mlc_core.evaluation.wording import measure_title, penalty_name
 from mlc_core.models.decision import MIN_POSITIVES
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.plots import grids
-from mlc_core.plots.curves import against_alpha, measure_title, penalty_name
+from mlc_core.plots.curves import against_alpha
 from pages.ui import tuning
 from pages.ui.chart import chart
 from pages.ui.compare_pair import verdict

@@ -3,21 +3,16 @@
 import streamlit as st
 
 from mlc_core.evaluation import curves
-from mlc_core.metrics import AVERAGES, MEASURES
+from mlc_core.evaluation.wording import flattery, measure_title, written_figures
+from mlc_core.metrics import AVERAGES
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
-from mlc_core.plots.curves import measure_title
 from pages.ui.curves_widgets import points
 from pages.ui.text import percent, plain
 
 _MEANINGS = {
     "precision": "The share of the given labels that are right.",
     "recall": "The share of the true labels that are given.",
-}
-_ALL_FIGURES = {
-    f"{average}_{measure}": measure_title(average, measure)
-    for average in AVERAGES
-    for measure in MEASURES
 }
 
 
@@ -29,7 +24,7 @@ def headline(run: Run, point: OperatingPoint, average: str) -> None:
         change = points(now[name] - trained[name])
         unchanged = not float(change)
         column.metric(
-            _ALL_FIGURES[name],
+            measure_title(each, measure),
             percent(now[name]),
             "as trained" if unchanged else f"{change} since training",
             delta_color="off" if unchanged else "normal",
@@ -52,8 +47,8 @@ def _small_print(run: Run, point: OperatingPoint, average: str, hamming: float) 
         lines.append(f"Labels with no row here, which count as 0 in macro figures: {absent:,}.")
     if point.thresholds:
         lines.append(f"Labels with a threshold of their own: {len(point.thresholds):,}.")
-    if point.rule == "label_thresholds" or point.per_label_penalty:
-        lines.append("Each label is tuned on these same rows, so new rows will score lower.")
+    if warning := flattery(point):
+        lines.append(warning)
     return lines
 
 
@@ -88,8 +83,8 @@ def _test_figures(run: Run, point: OperatingPoint) -> None:
 
 def figure_table(columns: dict[str, dict[str, float]]) -> None:
     """Every figure, with one column for each entry. The names are read as markdown."""
-    table = {"Figure": [*_ALL_FIGURES.values(), "Hamming error"]}
+    table: dict[str, list[str]] = {}
     for title, figures in columns.items():
-        shares = [percent(figures[name]) for name in _ALL_FIGURES]
-        table[title] = [*shares, f"{figures['hamming_error']:.2%}"]
+        written = written_figures(figures)
+        table |= {"Figure": list(written), title: list(written.values())}
     st.table(table, border="horizontal")

@@ -25,7 +25,7 @@ def trade_off(run: Run, point: OperatingPoint, average: str) -> None:
         figure = plots.against_p(curve, average, point.rule, point.p, margins)
         chart(figure, "against-p", "Precision, recall and F1 against p", choose)
     with right:
-        figure = plots.precision_recall(curve, average, point.p, margins)
+        figure = plots.precision_recall(curve, average, point.rule, point.p, margins)
         chart(figure, "precision-recall", "Precision against recall", choose)
     st.caption(_HOW_TO_READ)
 
@@ -73,7 +73,8 @@ def rules(run: Run, point: OperatingPoint, average: str) -> None:
         chart(figure, "rules", "F1 against p for each rule", choose)
     st.caption(
         "Click a curve to take its rule and p. Rules 1 to 4 always give a label. Per-label "
-        "thresholds are fitted to these same rows, so their curve flatters."
+        "thresholds, and the balanced threshold's help for hard labels, are fitted to these same "
+        "rows, so their curves flatter."
     )
 
 

@@ -4,11 +4,12 @@ from typing import Any, get_args
 
 import streamlit as st
 
+from mlc_core.data.correcting import COLUMN_ROLES, options_that_apply
 from mlc_core.data.dataset import Dataset
 from mlc_core.data.reading import FileFormat, Question, Reading
 from mlc_core.data.summary import FORMAT_NAMES, labels_per_row
 from mlc_core.data.wording import counted
-from pages.ui.data_session import COLUMN_ROLES, for_the_page, uploads
+from pages.ui.data_session import for_the_page, uploads
 from pages.ui.text import plain
 
 _CHOICES: dict[str, dict[Any, str]] = {
@@ -65,26 +66,7 @@ def ask_about_blanks(dataset: Dataset) -> None:
 
 
 def corrections_panel(reading: Reading, without: str | None = None) -> None:
-    kind = reading.file_format
-    is_table = bool(reading.columns) and reading.feature_count is None
-    applies = {
-        **dict.fromkeys(COLUMN_ROLES, is_table),
-        "label_count": kind == "arff",
-        "label_layout": is_table and kind != "arff",
-        "label_separator": reading.label_layout != "ticks" and bool(reading.columns),
-        "merge_rows": is_table and reading.label_layout == "names",
-        "date_column": is_table,
-        "date_order": bool(reading.date_column),
-        "group_column": is_table,
-        "archive_member": len(reading.archive_members) > 1,
-        "file_format": True,
-        "sheet": bool(reading.sheets),
-        "encoding": kind not in ("excel", "parquet"),
-        "separator": kind in ("csv", None),
-        "header_row": kind in ("csv", "excel", None),
-        "decimal_mark": bool(reading.number_columns) and kind != "arff",
-    }
-    options = [option for option, shown in applies.items() if shown and option != without]
+    options = [option for option in options_that_apply(reading) if option != without]
     session = uploads()
     with st.expander("Correct how the file is read", key="corrections"):
         for start in range(0, len(options), 4):

@@ -1,13 +1,15 @@
 """The uploads and corrections of this browser tab, and reading them."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
+from mlc_core.data.correcting import COLUMN_ROLES, with_correction, with_titles
+from mlc_core.data.dataset import Dataset
+from mlc_core.data.health import check_health
 from mlc_core.data.read import Upload, read_dataset
-from mlc_core.data.reading import OPTIONS, Question, Reading, flag
+from mlc_core.data.reading import Question, Reading
 from mlc_core.errors import WorkbenchError
 from pages.ui import state
 
@@ -20,8 +22,14 @@ ROLES = {
     "label_names": "Label names file",
     "unlabelled": "Unlabelled documents",
 }
-COLUMN_ROLES = "label_columns", "text_columns", "number_columns", "category_columns"
-FILE_OPTIONS = "archive_member", "file_format", "sheet", "encoding", "separator", "header_row"
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """source: the id of the data set that it was applied to. kind: that of its `Finding`."""
+
+    source: str
+    kind: str
 
 
 @dataclass
@@ -29,7 +37,8 @@ class Uploads:
     """data_id: what the files last gave. known: what the last attempt learnt of them.
 
     attempt: counts readings, so that each gets fresh controls.
-    undo: for each mended data set, the one that it came from.
+    mended: by data set, the remedy that made it.
+    just_chosen: the columns that the correction about to be read names.
     """
 
     files: dict[str, Upload] = field(default_factory=dict)
@@ -39,29 +48,31 @@ class Uploads:
     data_id: str | None = None
     known: Reading = field(default_factory=Reading)
     refusal: WorkbenchError | None = None
-    undo: dict[str, str] = field(default_factory=dict)
+    mended: dict[str, Remedy] = field(default_factory=dict)
+    just_chosen: set[str] = field(default_factory=set)
+
+    def lineage(self, data_id: str | None) -> list[str]:
+        """From what the files gave to `data_id`, a remedy at a time; empty for other data."""
+        steps = [data_id] if data_id else []
+        while steps and steps[0] != self.data_id and steps[0] in self.mended:
+            steps.insert(0, self.mended[steps[0]].source)
+        return steps if steps[:1] == [self.data_id] else []
 
     def gave(self, data_id: str | None) -> bool:
-        while data_id in self.undo and data_id != self.data_id:
-            data_id = self.undo[data_id]
-        return data_id is not None and data_id == self.data_id
+        return bool(self.lineage(data_id))
 
     def correct(self, option: str, value: Any) -> None:
-        """Set one option, and take back the corrections that it would contradict."""
-        if option in FILE_OPTIONS:
-            earlier = FILE_OPTIONS[: FILE_OPTIONS.index(option)]
-            self.corrections = {k: v for k, v in self.corrections.items() if k in earlier}
-        if option in ("label_columns", "label_count"):
-            for other in ("label_columns", "label_count", "label_layout", "label_separator"):
-                self.corrections.pop(other, None)
-        if option in COLUMN_ROLES:
-            for role in set(COLUMN_ROLES) & set(self.corrections):
-                self.corrections[role] = [n for n in self.corrections[role] if n not in value]
-        self.corrections[option] = value
-        self.stale = True
+        self.corrections, self.stale = with_correction(self.corrections, option, value), True
+        self.just_chosen = set(value) if option in COLUMN_ROLES else set()
 
     def start_again(self) -> None:
         self.corrections, self.stale = {}, True
+
+    def keep_mended(self, source: str, kind: str, dataset: Dataset) -> str:
+        """Make the outcome of a remedy the current data set, and return its id."""
+        data_id = state.set_dataset(dataset)
+        self.mended[data_id] = Remedy(source, kind)
+        return data_id
 
 
 def uploads() -> Uploads:
@@ -73,19 +84,39 @@ def read_if_stale() -> None:
     session = uploads()
     if not (session.stale and "source" in session.files):
         return
+    earlier = session.lineage(state.current_data_id())
     try:
         with st.spinner("Reading…"):
             dataset = read_dataset(**session.files, reading=Reading(**session.corrections))
             data_id = state.set_dataset(dataset)
+            _mend_again(dataset, data_id, [session.mended[step].kind for step in earlier[1:]])
     except WorkbenchError as refusal:
         session.refusal = refusal
         if isinstance(refusal, Question) and refusal.reading != Reading():
             session.known = refusal.reading
     else:
-        _forget(session.data_id if session.data_id != data_id else None)
+        outdated = {session.data_id, *earlier}
         session.data_id, session.known, session.refusal = data_id, dataset.reading, None
-    session.stale, session.attempt = False, session.attempt + 1
+        for old in outdated.difference(session.lineage(state.current_data_id())):
+            _forget(old)
+    session.stale, session.attempt, session.just_chosen = False, session.attempt + 1, set()
     st.rerun()
+
+
+def _mend_again(dataset: Dataset, data_id: str, kinds: list[str]) -> None:
+    """The remedies that were chosen for the last reading, wherever this one needs them too."""
+    session = uploads()
+    for kind in kinds:
+        for finding in check_health(dataset):
+            if finding.kind == kind and finding.mend:
+                mended = finding.mend()
+                # To choose a column again takes back the remedy that left it out.
+                if not session.just_chosen & (_in_use(dataset) - _in_use(mended)):
+                    dataset, data_id = mended, session.keep_mended(data_id, kind, mended)
+
+
+def _in_use(dataset: Dataset) -> set[str]:
+    return {column for role in COLUMN_ROLES for column in getattr(dataset.reading, role) or ()}
 
 
 def _forget(data_id: str | None) -> None:
@@ -96,8 +127,4 @@ def _forget(data_id: str | None) -> None:
 
 
 def for_the_page(sentence: object) -> str:
-    """With the controls' names in place of the command line's options."""
-    titles = {flag(option): Reading.model_fields[option].title for option in OPTIONS}
-    titles |= {flag(role): title for role, title in ROLES.items()}
-    text = re.sub(r" \(see --[\w-]+\)", "", str(sentence))
-    return re.sub(r"--[\w-]+", lambda m: f"“{titles[m[0]]}”" if m[0] in titles else m[0], text)
+    return with_titles(str(sentence), ROLES)

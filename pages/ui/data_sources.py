@@ -5,7 +5,7 @@ import streamlit as st
 from mlc_core.data.dataset import Dataset
 from mlc_core.data.public import PUBLIC_SETS, fetch_public
 from mlc_core.data.read import Upload
-from mlc_core.data.reading import Reading
+from mlc_core.data.reading import Reading, flag
 from mlc_core.data.sample import sample_dataset
 from mlc_core.progress import Event, Progress
 from mlc_core.runs.home import home_folder
@@ -54,7 +54,7 @@ def _upload() -> None:
         _uploader("test")
         st.caption("Optional. " + _HELP["test"])
     session = uploads()
-    asked_for = "-labels" in str(session.refusal or "")
+    asked_for = any(flag(role) in str(session.refusal) for role in ("labels", "test_labels"))
     with st.expander("Labels in a file of their own, and other files", expanded=asked_for):
         for row in (("labels", "test_labels"), ("label_names", "unlabelled")):
             for column, role in zip(st.columns(2), row, strict=True):

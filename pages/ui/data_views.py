@@ -115,13 +115,13 @@ def health_in_brief(dataset: Dataset, data_id: str) -> None:
 
 
 def _health(dataset: Dataset, data_id: str, findings: list[Finding]) -> None:
-    undo = uploads().undo
-    if state.workspace().has_dataset(undo.get(data_id, "")):
+    last = uploads().mended.get(data_id)
+    if last and state.workspace().has_dataset(last.source):
         st.button(
             "Undo the last remedy",
             icon=":material/undo:",
             on_click=state.select_data,
-            args=(undo[data_id],),
+            args=(last.source,),
         )
     if not findings:
         st.success("No repeated, shared or empty documents, rare labels or give-away features.")
@@ -136,7 +136,7 @@ def _health(dataset: Dataset, data_id: str, findings: list[Finding]) -> None:
                 )
             if pressed and finding.mend:
                 with shell.refusals():
-                    undo[state.set_dataset(finding.mend())] = data_id
+                    uploads().keep_mended(data_id, finding.kind, finding.mend())
                     st.rerun()
             if len(finding.rows):
                 with st.expander(f"Show the rows ({len(finding.rows):,})"):

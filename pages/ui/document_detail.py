@@ -8,7 +8,7 @@ import streamlit as st
 from mlc_core.evaluation import documents
 from mlc_core.evaluation.contributions import CHARACTERS_EXPLAINED, Explanation, explain
 from mlc_core.evaluation.document import NeighbourIndex, Scored, cuts, score_row, score_text
-from mlc_core.models.decision import RULES
+from mlc_core.evaluation.wording import describe_rule
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.models.stacking import Mix
@@ -209,7 +209,7 @@ def _rule_sentence(run: Run, scored: Scored, label: int) -> str:
     return (
         f"**{plain(run.label_names[label], 60)}** {f'({outcome}) ' * bool(outcome)}"
         f"scores {scored.scores[label]:z.3f} and {needs}. "
-        f"{RULES[decision.rule].title}, p = {decision.p:g}. A tick is the score that a label "
+        f"{describe_rule(decision.rule, decision.p)}. A tick is the score that a label "
         "needs while the others keep theirs."
     )
 

@@ -11,7 +11,7 @@ from mlc_core.evaluation import documents
 from mlc_core.evaluation.document_map import error_groups, label_groups, map_documents
 from mlc_core.evaluation.documents import SCORED_PARTS, Filter, Outcomes
 from mlc_core.evaluation.memory import remember
-from mlc_core.models.decision import RULES
+from mlc_core.evaluation.wording import describe_point
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Part, Run
 from mlc_core.plots import style
@@ -68,7 +68,7 @@ def browse(run: Run, point: OperatingPoint) -> None:
         st.info("No document fits. Loosen a filter, or look in another part.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"{RULES[point.rule].title}, p = {point.p:g}. Open a document to see why.")
+        st.caption(f"{describe_point(point)} Open a document to see why.")
         query.pager(len(rows), PAGE_SIZE)
     _table(run, point, wanted, rows[query.current_page(len(rows), PAGE_SIZE)])
 

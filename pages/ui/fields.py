@@ -1,6 +1,5 @@
 """A widget for any field of the settings, from its type, title and description."""
 
-import re
 from collections.abc import Sequence
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -9,6 +8,7 @@ import streamlit as st
 from pydantic import BaseModel
 
 from mlc_core.models.decision import RULES
+from mlc_core.models.editing import typed_numbers
 
 AUTOMATIC = "Automatic"
 CHOICE_NAMES = {
@@ -66,7 +66,7 @@ def field_input(section: BaseModel, name: str, key: str) -> Any:
         text = st.text_input(
             value=", ".join(repr(item).removesuffix(".0") for item in value), **shared
         )
-        return re.findall(r"[^\s,;]+", text)
+        return typed_numbers(text)
     # A number box cannot be emptied once it has a default, so the value goes in as its state.
     st.session_state.setdefault(shared["key"], value if value is None else kind(value))
     step = 1 if kind is int else 0.05 if (value or 0.5) >= 0.05 else 0.01

@@ -5,8 +5,8 @@ from typing import Any
 import streamlit as st
 
 from mlc_core.evaluation.lessons import dictionary
+from mlc_core.evaluation.wording import penalty_name
 from mlc_core.models.settings import preset
-from mlc_core.plots.curves import penalty_name
 from mlc_core.plots.lessons import dictionary as plots
 from pages.ui.lesson_parts import IN_THE_URL, Carry, Lesson, message_choice, plot
 from pages.ui.text import percent

@@ -13,6 +13,7 @@ from mlc_core.data.sample import SAMPLE_NAME, sample_dataset
 from mlc_core.data.sources import Upload
 from mlc_core.data.wording import counted, listed
 from mlc_core.errors import WorkbenchError
+from mlc_core.evaluation.wording import describe_point
 from mlc_core.models.model import Model
 from mlc_core.models.run import Run
 from mlc_core.runs import model_file, report, review
@@ -76,9 +77,7 @@ def _model_of_run(run: Run) -> ChosenModel:
     key = state.current_run_id(), point.model_dump_json()
     model = latest("model", key, lambda: run.model(point))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            f"**{plain(name, 60)}**  \n{plain(report.describe_point(point))}", width="stretch"
-        )
+        st.markdown(f"**{plain(name, 60)}**  \n{plain(describe_point(point))}", width="stretch")
         shell.link("Curves", "Tune it")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
@@ -109,7 +108,7 @@ def _uploaded_model() -> ChosenModel | None:
     key, upload = kept
     model = latest("model", key, lambda: state.open_model(io.BytesIO(upload.data)))
     labels = counted(len(model.label_names), "label")
-    st.markdown(plain(f"It gives {labels}. {report.describe_point(model.point)}"))
+    st.markdown(plain(f"It gives {labels}. {describe_point(model.point)}"))
     if encoder := review.encoder_of(model):
         allowed = st.checkbox(
             f"Load the sentence encoder {plain(encoder, 120)}, which this model needs, and "

@@ -3,11 +3,11 @@
 from typing import Any
 
 import streamlit as st
-from pydantic import BaseModel
 
 from mlc_core.data.dataset import Dataset
 from mlc_core.errors import WorkbenchError
 from mlc_core.features.embeddings import MODELS, available
+from mlc_core.models import editing
 from mlc_core.models.auto import resolve
 from mlc_core.models.decision import RULES
 from mlc_core.models.member_settings import BASELINE, MEMBER_KINDS, member_names
@@ -128,10 +128,9 @@ def _choose_method(method: str) -> None:
     _replace_draft(preset(method).changed({"split": split, "seed": draft.seed}))
 
 
-def _set_members(members: list[BaseModel]) -> None:
+def _remove_member(index: int) -> None:
     with shell.refusals():
-        changes = {"members": [member.model_dump() for member in members], "weights": {}}
-        _replace_draft(state.draft_settings().changed(changes))
+        _replace_draft(editing.without_member(state.draft_settings(), index))
 
 
 def _members(draft: Settings, key: str) -> list[dict[str, Any]]:
@@ -142,16 +141,15 @@ def _members(draft: Settings, key: str) -> list[dict[str, Any]]:
         names = [name for name in type(member).model_fields if name != "kind"]
         with st.container(border=True, gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
-                title, about = _about(member.kind)
-                st.markdown(f"**{title}**{about}", width="stretch")
+                title, about = editing.about_member(member.kind)
+                st.markdown(f"**{title}**: {about}", width="stretch")
                 if len(draft.members) > 1 or draft.method == "auto":
-                    rest = [other for at, other in enumerate(draft.members) if at != index]
                     st.button(
                         "Remove",
                         type="tertiary",
                         key=f"{own_key}.remove",
-                        on_click=_set_members,
-                        args=[rest],
+                        on_click=_remove_member,
+                        args=[index],
                     )
             if member.kind == "dictionary":
                 values = field_row(member, _COMMON_DICTIONARY_FIELDS, own_key, across=5)
@@ -163,20 +161,13 @@ def _members(draft: Settings, key: str) -> list[dict[str, Any]]:
     return edited
 
 
-def _about(kind: str) -> tuple[str, str]:
-    """A member's name, and the rest of the sentence that describes it."""
-    title, _, rest = (MEMBER_KINDS[kind].__doc__ or "").rpartition(": ")
-    return title or kind.capitalize(), f": {rest}"
-
-
 def _add_member(key: str, dataset: Dataset) -> None:
     def add() -> None:
-        kind = st.session_state[f"{key}.add"]
-        members = resolve(dataset, state.draft_settings()).members
-        # A second member of one kind is of use only on other features.
-        taken = {getattr(member, "view", None) for member in members if member.kind == kind}
-        view = {"view": "ngrams"} if "words" in taken else {}
-        _set_members([*members, MEMBER_KINDS[kind](**view)])
+        draft = state.draft_settings()
+        # Auto's own choice of members is written out first, so that it is added to.
+        filled = draft.model_copy(update={"members": resolve(dataset, draft).members})
+        with shell.refusals():
+            _replace_draft(editing.with_member(filled, st.session_state[f"{key}.add"]))
 
     st.selectbox(
         "Add a member",
@@ -186,7 +177,7 @@ def _add_member(key: str, dataset: Dataset) -> None:
             if kind != "dictionary" or not state.draft_settings().dictionary
         ],
         index=None,
-        format_func=lambda kind: _about(kind)[0],
+        format_func=lambda kind: editing.about_member(kind)[0],
         help="Members are the models whose scores are combined.",
         key=f"{key}.add",
         on_change=add,
@@ -241,13 +232,8 @@ def _encoder(draft: Settings, key: str) -> str | None:
     current = draft.features.embeddings
 
     def switch_members() -> None:
-        """Members chosen by hand gain one that reads the embeddings, or lose those that do."""
-        members = [m.model_dump() for m in draft.members if getattr(m, "view", "") != "embeddings"]
         encoder = next(iter(MODELS.values())) if st.session_state[f"{key}.embeddings"] else None
-        if encoder:
-            members.append({"kind": "ridge", "alpha": [1], "view": "embeddings"})
-        changes = {"members": members, "weights": {}, "features": {"embeddings": encoder}}
-        _replace_draft(draft.changed(changes))
+        _replace_draft(editing.with_encoder(draft, encoder))
 
     wanted = st.toggle(
         "Sentence embeddings",

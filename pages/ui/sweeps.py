@@ -1,5 +1,6 @@
 """Set up a sweep, and watch it fill."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 import numpy as np
@@ -60,20 +61,21 @@ def _new_sweep(runs: list[RunInfo]) -> None:
     )
     texts = {}
     for column, key in zip(st.columns(2), chosen, strict=False):
-        suggested = ", ".join(f"{value:g}" for value in axes[key].suggested)
         title = f"Values of {axes[key].title}"
-        texts[key] = column.text_input(title, suggested, help=axes[key].help)
+        texts[key] = column.text_input(title, _listed(axes[key].suggested), help=axes[key].help)
     if not chosen:
         return
     with shell.refusals():
-        planned = sweeps.plan(base, {key: sweeps.parse_values(texts[key]) for key in chosen})
+        values = {key: sweeps.parse_values(texts[key]) for key in chosen}
+        planned = sweeps.plan(base, values)
         seconds = sum(_seconds(data_id, settings.model_dump_json()) for _, settings in planned)
         row = st.container(horizontal=True, vertical_alignment="center")
         # Not a callback: that would queue the values from before the last edit.
         pressed = row.button("Queue the runs", type="primary", icon=":material/play_arrow:")
+        understood = "; ".join(f"{axes[key].title} = {_listed(values[key])}" for key in chosen)
         row.markdown(
-            f"{len(planned)} runs on {plain(dataset.name, 50)}: about {duration(seconds)}, less "
-            "where they can reuse each other's stages."
+            f"{len(planned)} runs on {plain(dataset.name, 50)}, with {plain(understood)}: about "
+            f"{duration(seconds)}, less where they can reuse each other's stages."
         )
         if pressed:
             tag = sweeps.new_tag(chosen)
@@ -82,6 +84,10 @@ def _new_sweep(runs: list[RunInfo]) -> None:
             set_query(sweep=tag)
             st.session_state["sweeps-queued"] = st.session_state.get("sweeps-queued", 0) + 1
             st.rerun()
+
+
+def _listed(values: Sequence[float]) -> str:
+    return ", ".join(f"{value:g}" for value in values)
 
 
 @st.cache_data(max_entries=256, show_spinner=False)

@@ -7,11 +7,11 @@ import streamlit as st
 
 from mlc_core.errors import WorkbenchError
 from mlc_core.evaluation import curves, search
+from mlc_core.evaluation.wording import penalty_name
 from mlc_core.models.decision import RULES
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.models.settings import Combiner, Rule
-from mlc_core.plots.curves import penalty_name
 from pages.ui import state
 from pages.ui.curves_widgets import average_control, following
 from pages.ui.fields import CHOICE_NAMES

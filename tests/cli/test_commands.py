@@ -179,3 +179,12 @@ def test_a_refusal_is_one_line_and_changes_nothing(mlc, folder, line, cause):
     assert (printed.out, len(printed.err.splitlines())) == ("", 1)
     assert cause in printed.err
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_file_cannot_send_commands_to_the_terminal(mlc, tmp_path):
+    rows = [(f"message \x1b[2J number {n}", f"la\x1b[31mte{n % 2}") for n in range(20)]
+    path = write_csv(tmp_path / "escapes.csv", [("te\x1b[31mxt", "labels"), *rows])
+    refused = mlc(f"inspect {path} --label-columns nope", status=2)
+    assert "[31mxt" in refused.err
+    for printed in refused, mlc(f"inspect {path}"), mlc(f"inspect {path} --json"):
+        assert "\x1b" not in printed.out + printed.err

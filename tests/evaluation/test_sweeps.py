@@ -60,6 +60,8 @@ def test_weights_set_by_hand_follow_the_swept_member():
 
 def test_values_are_read_as_people_type_them():
     assert sweeps.parse_values(" 2, 1/4; 1e-3  2.0,") == (0.001, 0.25, 2)
+    assert sweeps.parse_values("50,100,200") == (50, 100, 200)
+    assert sweeps.parse_values("0.5,0.25") == (0.25, 0.5)
 
 
 @pytest.mark.parametrize(
@@ -67,6 +69,10 @@ def test_values_are_read_as_people_type_them():
     [
         ("1, two", "two is not a number"),
         ("1, 1/0", "1/0 is not a number"),
+        ("1,500, 2,500", "1,500 is not a number; write 1500"),
+        ("1,5; 2,5", "1,5 is not a number"),
+        ("1,500", "1,500 is not a number"),
+        ("1,000,2,000", "is not a number"),
         ("3, 3", "at least two values"),
         ("1, 2.5", "k is not valid"),
         ("0, 1", "k is not valid"),

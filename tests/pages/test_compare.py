@@ -56,3 +56,11 @@ def test_a_bad_sweep_queues_nothing(open_page, workspace, blend_run):
     page.button[0].click().run()
     assert "not valid" in page.error[0].value
     assert len(workspace.runs()) == 1
+
+
+def test_the_tuned_point_is_named_as_on_the_other_pages(open_page, workspace, dictionary_run):
+    a, b = workspace.save_run(dictionary_run), workspace.save_run(dictionary_run)
+    at = {"at.rule": '"top_k"', "at.p": "3", "at.per_label_penalty": "true"}
+    page = open_page("Compare", view="Two runs", a=a, b=b, run=b, **at)
+    words = "as you tuned it: Top k, k = 3, one λ for each label."
+    assert any(words in caption.value for caption in page.caption)

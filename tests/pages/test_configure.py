@@ -43,7 +43,12 @@ def test_edits_reach_the_settings_and_survive_a_page_switch(app):
 
 @pytest.mark.parametrize(
     ("label", "value", "cause"),
-    [("p", 1.5, "between 0 and 1"), ("C", "2, x", "logistic.C"), ("k", "0", "neighbours.k")],
+    [
+        ("p", 1.5, "between 0 and 1"),
+        ("C", "2, x", "logistic.C"),
+        ("C", "1,5; 2,5", "logistic.C"),
+        ("k", "0", "neighbours.k"),
+    ],
 )
 def test_an_impossible_value_turns_training_off(app, label, value, cause):
     control(app, "Method").set_value("blend").run()
@@ -69,3 +74,14 @@ def test_the_embeddings_switch_gives_and_takes_a_member_that_reads_them(app):
     assert draft(app).features.embeddings and draft(app).members[-1].view == "embeddings"
     control(app, "Sentence embeddings").set_value(False).run()
     assert draft(app) == preset("blend")
+
+
+def test_a_list_takes_fractions_as_a_sweep_does(app):
+    control(app, "Method").set_value("blend").run()
+    control(app, "C").set_value("1/4, 2").run()
+    assert draft(app).members[0].C == (0.25, 2)
+
+
+def test_a_member_joins_those_that_auto_chose(app):
+    control(app, "Add a member").set_value("centroid").run()
+    assert len(draft(app).members) > 1 and draft(app).members[-1].kind == "centroid"

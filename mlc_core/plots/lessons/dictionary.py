@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mlc_core.evaluation.lessons.dictionary import PENALTIES, PenaltyPath, Stages, Standardised
-from mlc_core.plots.curves import penalty_name
+from mlc_core.evaluation.wording import penalty_name
 from mlc_core.plots.style import (
     CHOSEN,
     METRIC_COLOURS,
