@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.ui import shell
+from pages.ui import shell, state
 
 shell.page("Curves")
 run = shell.require_run()
@@ -15,7 +15,7 @@ from pages.ui.curves_widgets import view_control  # noqa: E402
 # A fragment, so that a move redraws nothing else.
 @st.fragment
 def tune() -> None:
-    point = tuning.current(run)
+    point = state.current_point(run)
     figures = st.container()
     with st.container(border=True):
         average = tuning.controls(run, point)
@@ -40,7 +40,7 @@ def tune() -> None:
         "Folds": curves_views.folds,
     }
     offered = {name: draw for name, draw in views.items() if draw}
-    view = view_control(list(offered))
+    view = view_control(list(offered), {"Folds": "Along the file"})
     with shell.refusals():
         offered[view](run, point, average)
 

@@ -8,4 +8,4 @@ run = shell.require_run()
 # These load the numeric kernels, which an empty page has no need to wait for.
 from pages.ui import document_views  # noqa: E402
 
-document_views.draw(run, run.checked(state.current_point(run)))
+document_views.draw(run, state.current_point(run))

@@ -26,10 +26,8 @@ def run(arguments: argparse.Namespace) -> None:
     dataset = _dataset(arguments, workspace)
     output.tell(*dataset.notes)
 
-    from mlc_core.models.estimate import refuse_if_too_large
     from mlc_core.models.pipeline import train
 
-    refuse_if_too_large(dataset, settings)
     reuse = [] if arguments.no_store else workspace.reusable_runs(dataset.content_id)
     with open_executor(arguments.scheduler) as executor, output.terminal_progress() as progress:
         trained = train(dataset, settings, progress=progress, reuse=reuse, executor=executor)

@@ -59,6 +59,10 @@ class Difference:
     def clear(self) -> bool:
         return self.low > 0 or self.high < 0
 
+    def in_favour_of_leader(self) -> Difference:
+        """The leading run's figure less the other's."""
+        return self if self.value >= 0 else Difference(-self.value, -self.high, -self.low)
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -70,14 +74,14 @@ class Comparison:
         """The shared rows, as the second run's data set numbers them."""
         return self.second.run.rows(self.second.part)[self.second.positions]
 
-    def difference(self, average: str, measure: str = "f1") -> Difference:
+    def difference(self, average: str) -> Difference:
         first, second = (
             bootstrap.draw_figures(
                 side.truth, side.given, np.array([0.5]), average, blocks=400, draws=1000
-            )[measure]
+            )["f1"]
             for side in (self.first, self.second)
         )
-        name, margin = f"{average}_{measure}", float(bootstrap.margin(second - first)[0])
+        name, margin = f"{average}_f1", float(bootstrap.margin(second - first)[0])
         value = self.second.figures[name] - self.first.figures[name]
         return Difference(value, value - margin, value + margin)
 

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from mlc_core.models.point import OperatingPoint
-from mlc_core.models.run import Part, Run
+from mlc_core.models.run import Run
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class Confusion:
         return rows, columns, counts[rows][:, columns].toarray()
 
 
-def confusion(run: Run, point: OperatingPoint, part: Part = "validation") -> Confusion:
-    truth, given = run.truth(part), run.predictions(part, point)
+def confusion(run: Run, point: OperatingPoint) -> Confusion:
+    truth, given = run.truth("validation"), run.predictions("validation", point)
     missed = truth & ~given
     rows = missed.any(axis=1)
     lacking, extra = (

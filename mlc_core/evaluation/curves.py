@@ -34,19 +34,20 @@ def p_values(run: Run, rule: Rule) -> np.ndarray:
     return grid[: len(run.label_names)] if rule == "top_k" else np.union1d(_SMALL_P, grid)
 
 
-def p_curve(run: Run, point: OperatingPoint, part: Part = "validation") -> Curve:
-    """Every figure against p for the point's rule. The point's own p is among the values."""
+def p_curve(run: Run, point: OperatingPoint) -> Curve:
+    """Every validation figure against p, for the point's rule. Its own p is among the values."""
     grid = np.union1d(p_values(run, point.rule), [point.p])
 
     def compute() -> Curve:
-        return run.decision(point).curve(run.truth(part), run.scores(part, point), grid)
+        truth, scores = run.truth("validation"), run.scores("validation", point)
+        return run.decision(point).curve(truth, scores, grid)
 
-    return remember(run, ("p curve", part, curve_key(point), grid.tobytes()), compute)
+    return remember(run, ("p curve", curve_key(point), grid.tobytes()), compute)
 
 
-def figures_at(run: Run, point: OperatingPoint, part: Part = "validation") -> dict[str, float]:
-    """What `run.figures` gives, read off the remembered curve."""
-    curve = p_curve(run, point, part)
+def figures_at(run: Run, point: OperatingPoint) -> dict[str, float]:
+    """What `run.figures` gives for the validation rows, read off the remembered curve."""
+    curve = p_curve(run, point)
     return _entry(curve, int(np.searchsorted(curve["p"], point.p)))
 
 

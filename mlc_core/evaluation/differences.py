@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from mlc_core.evaluation.glossary import CHOICE_NAMES
 from mlc_core.models.member_settings import MemberSettings, member_names
 from mlc_core.models.settings import Settings, preset
 
@@ -29,10 +30,10 @@ def field_title(section: BaseModel, name: str) -> str:
 
 
 def described(settings: Settings) -> dict[str, str]:
-    """Every setting's value as text, by title."""
+    """Every setting's value as the form words it, by title."""
     sections = "method", "split", "features", "members", "decision"
     found = {"method": settings.method} | _fields(settings, "", skip=set(sections))
-    found["members"] = _text(tuple(dict.fromkeys(map(member_title, settings.members))) or None)
+    found["members"] = ", ".join(dict.fromkeys(map(member_title, settings.members))) or _text(None)
     for member in settings.members:
         for title, value in _fields(member, owner(member), _NAMING_FIELDS).items():
             found[title] = f"{found[title]}, {value}" if title in found else value
@@ -94,6 +95,6 @@ def _text(value: Any) -> str:
         return ", ".join(f"{name}: {weight:g}" for name, weight in value.items()) or "equal"
     if isinstance(value, tuple):
         return ", ".join(map(_text, value))
-    return (
-        "automatic" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
-    )
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "automatic" if value is None else CHOICE_NAMES.get(value, str(value))

@@ -17,6 +17,7 @@ from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.solvers.products import transposed
 
+LABELS_SHOWN, MOST_LABELS_SHOWN = 7, 40
 # A run without a neighbours member searches at most this many training rows.
 MAX_INDEXED_ROWS = 20_000
 
@@ -42,11 +43,22 @@ class Scored:
             return np.where(self.predicted, "predicted", "")
         return np.array(["", "extra", "missed", "right"])[2 * self.truth + self.predicted]
 
-    def leading(self, count: int) -> np.ndarray:
-        """Every true or predicted label, and the runners-up to make `count`; the best first."""
+    def leading(self, count: int = LABELS_SHOWN) -> np.ndarray:
+        """The true and predicted labels, and the runners-up to make `count`; the best first."""
         order = np.argsort(-self.scores, kind="stable")
         involved = self.outcomes[order] != ""
-        return order[involved | (np.cumsum(~involved) <= max(count - involved.sum(), 1))]
+        kept = involved | (np.cumsum(~involved) <= max(count - involved.sum(), 1))
+        return order[kept][:MOST_LABELS_SHOWN]
+
+    def worth_showing(self, chosen: int, before: Scored | None = None) -> np.ndarray:
+        """The leading labels, those that were predicted before an edit, and the chosen one."""
+        earlier = np.flatnonzero(before.predicted)[:MOST_LABELS_SHOWN].tolist() if before else []
+        return np.array(list(dict.fromkeys([*self.leading(), *earlier, chosen])))
+
+    def gained_and_lost(self, before: Scored) -> tuple[np.ndarray, np.ndarray]:
+        """The labels that an edit adds to the predicted ones, and those that it drops."""
+        now, then = self.predicted, before.predicted
+        return np.flatnonzero(now & ~then), np.flatnonzero(then & ~now)
 
     def most_interesting(self) -> int:
         """The label of the worst mistake, or else the top one."""

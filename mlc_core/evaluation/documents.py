@@ -64,14 +64,13 @@ class Outcomes:
 
     @classmethod
     def of(cls, run: Run, point: OperatingPoint, part: Part) -> Outcomes:
-        scores, truth = run.scores(part, point), run.dataset.labels[run.rows(part)]
-        predicted = sp.csr_array(run.predictions(part, point))
-        missed, extra = truth > predicted, predicted > truth
+        scores, predicted = run.scores(part, point), sp.csr_array(run.predictions(part, point))
+        right, missed, extra = compared(run, run.rows(part), predicted).values()
         worst = np.zeros(len(scores), np.float32)
         for wrong, target in (missed, 1), (extra, 0):
             rows, labels = wrong.nonzero()
             np.add.at(worst, rows, np.abs(target - scores[rows, labels]))
-        return cls(truth.multiply(predicted), missed, extra, scores.max(axis=1), worst)
+        return cls(right, missed, extra, scores.max(axis=1), worst)
 
     def flags(self, label: int | None) -> tuple[np.ndarray, ...]:
         """Which rows have a right, a missed and an extra label: this one, or any."""
@@ -239,7 +238,7 @@ def own_columns(dataset: Dataset) -> dict[str, pa.LargeStringArray]:
     return {name: cells for name, cells in dataset.columns.items() if name not in labels}
 
 
-def _compared(run: Run, rows: np.ndarray, predicted: sp.csr_array) -> dict[str, sp.csr_array]:
+def compared(run: Run, rows: np.ndarray, predicted: sp.csr_array) -> dict[str, sp.csr_array]:
     """An untagged row has no truth, so nothing of it is right, missed or extra."""
     truth = run.dataset.labels[rows]
     judged = sp.csr_array(predicted.multiply(run.dataset.tagged[rows][:, None]))
@@ -258,7 +257,7 @@ def outcomes_by_name(
     leading = {names[label] for label in first if label is not None}
     lists = {
         kind: export.label_lists(labels, names)
-        for kind, labels in _compared(run, rows, predicted).items()
+        for kind, labels in compared(run, rows, predicted).items()
     }
     return [
         {
@@ -296,11 +295,11 @@ def selection_file(
     }
     if can_predict_all(run, rows):
         predicted, confidence = predict_rows(run, point, rows, label)
-        compared = _compared(run, rows, predicted)
+        by_outcome = compared(run, rows, predicted)
         added |= {
             "predicted_labels": cells(predicted),
-            "missed_labels": cells(compared["missed"]),
-            "extra_labels": cells(compared["extra"]),
+            "missed_labels": cells(by_outcome["missed"]),
+            "extra_labels": cells(by_outcome["extra"]),
             "confidence": confidence.astype(float).round(4),
         }
     for name, values in added.items():

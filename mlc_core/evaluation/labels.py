@@ -7,22 +7,20 @@ from mlc_core.evaluation.curves import Curve
 from mlc_core.evaluation.memory import remember
 from mlc_core.executor import in_threads, row_chunks
 from mlc_core.models.point import OperatingPoint
-from mlc_core.models.run import Part, Run
+from mlc_core.models.run import Run
 
 _CURVE_POINTS = 200
 
 
-def label_table(
-    run: Run, point: OperatingPoint, part: Part = "validation"
-) -> dict[str, np.ndarray]:
-    """(labels,) arrays: "support", "missed" and "extra" rows, "precision", "recall", "f1",
-    "average_precision" (NaN without support), and positive "training" rows."""
-    truth, given = run.truth(part), run.predictions(part, point)
+def label_table(run: Run, point: OperatingPoint) -> dict[str, np.ndarray]:
+    """On the validation rows, (labels,) arrays: "support", "missed" and "extra" rows, "precision",
+    "recall", "f1", "average_precision" (NaN without support), and positive "training" rows."""
+    truth, given = run.truth("validation"), run.predictions("validation", point)
     hits, chosen, support = (truth & given).sum(axis=0), given.sum(axis=0), truth.sum(axis=0)
     ranking = remember(
         run,
-        ("average precision", part, point.scores_key),
-        lambda: average_precisions(truth, run.scores(part, point)),
+        ("average precision", point.scores_key),
+        lambda: average_precisions(truth, run.scores("validation", point)),
     )
     return metrics.rates(hits, chosen, support) | {
         "support": support,

@@ -1,4 +1,4 @@
-"""Small results, kept for as long as their run is open, so that a slider moves at once."""
+"""Results that are kept for as long as their run is open, so that a slider moves at once."""
 
 import threading
 from collections import OrderedDict
@@ -16,7 +16,7 @@ _lock = threading.Lock()
 
 
 def remember[T](run: Run, key: Hashable, compute: Callable[[], T]) -> T:
-    """Results are shared, so do not write to them. None may refer to `run`, or it never closes."""
+    """Results are shared, so do not write to them. One that refers to `run` keeps it open."""
     with _lock:
         results = _results.setdefault(run, OrderedDict())
         if key in results:

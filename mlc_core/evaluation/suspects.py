@@ -1,4 +1,4 @@
-"""Given labels that a cross-validation disputes. Test rows are neither judged nor changed."""
+"""The data's labels that a cross-validation disputes. Test rows are neither judged nor changed."""
 
 import math
 from dataclasses import dataclass, replace

@@ -154,3 +154,15 @@ def arranged(swept: Sequence[Axis], runs: Sequence[Settings]) -> tuple[list[list
     places = np.full([len(each) for each in ticks], -1)
     places[cells] = np.arange(len(runs))
     return [each.tolist() for each in ticks], places
+
+
+def standings(
+    places: np.ndarray, figures: Sequence[Mapping[str, float]], average: str
+) -> tuple[np.ndarray, list[int]]:
+    """The F1 at each of `arranged`'s places, and the finished runs' positions, the best first.
+
+    A run that has not finished has no figures, and its F1 is NaN.
+    """
+    f1 = np.array([each.get(f"{average}_f1", np.nan) for each in figures])
+    order = np.argsort(-f1, kind="stable")
+    return np.where(places < 0, np.nan, f1[places]), order[~np.isnan(f1[order])].tolist()

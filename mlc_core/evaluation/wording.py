@@ -17,6 +17,10 @@ def rule_name(rule: Rule) -> str:
     return RULES[rule].title.split(":")[0]
 
 
+def rule_gloss(rule: Rule) -> str:
+    return RULES[rule].title.partition(": ")[2]
+
+
 def penalty_name(penalty: float) -> str:
     """0.125 is "1/8"."""
     return (

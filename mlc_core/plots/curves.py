@@ -55,13 +55,13 @@ def band(x: Any, y: np.ndarray, margin: np.ndarray, colour: str) -> dict[str, An
     }
 
 
-def ring(x: Sequence[float], y: Sequence[float], name: str = "Current") -> dict[str, Any]:
+def ring(x: Sequence[float], y: Sequence[float]) -> dict[str, Any]:
     """Marks the operating point."""
     return {
         "type": "scatter",
         "x": [float(value) for value in x],
         "y": [float(value) for value in y],
-        "name": name,
+        "name": "Current",
         "mode": "markers",
         "marker": {"symbol": "circle-open", "size": 13, "color": style.CHOSEN, "line_width": 2.5},
         "hoverinfo": "skip",
@@ -226,7 +226,7 @@ def against_alpha(
 def over_folds(curve: Curve, average: str) -> go.Figure:
     folds = np.arange(1, len(curve["first"]) + 1)
     figure = style.base_figure(
-        "Fold of the validation rows, in the file's order",
+        "Stretch of the validation rows, in the file's order",
         f"{average.capitalize()} average",
         xaxis={"dtick": 1},
         yaxis=SHARE_AXIS,

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from mlc_core.data.dataset import Dataset
 from mlc_core.data.splits import Split
 from mlc_core.data.summary import label_counts, labels_per_row
+from mlc_core.evaluation.cooccurrence import cooccurrence
 from mlc_core.plots import style
 
 MOST_LABELS = 25
@@ -53,10 +54,7 @@ def labels_per_document_figure(dataset: Dataset) -> go.Figure:
 def cooccurrence_figure(dataset: Dataset) -> go.Figure:
     """Each row shows the share of that label's documents that have the column's label too."""
     chosen, names = _commonest(dataset, MOST_LABELS)
-    labels = dataset.labels[:, chosen].astype(np.int32)
-    together = (labels.T @ labels).toarray()
-    shares = together / np.maximum(together.diagonal(), 1)[:, None]
-    np.fill_diagonal(shares, np.nan)
+    together, shares = cooccurrence(dataset.labels[:, chosen])
     title, height = _title("Labels that go together", dataset), 280 + 18 * len(names)
     figure = style.base_figure("… also have", "Documents with …", title=title, height=height)
     figure.add_heatmap(
@@ -75,9 +73,10 @@ def cooccurrence_figure(dataset: Dataset) -> go.Figure:
 
 
 def split_figure(dataset: Dataset, split: Split) -> go.Figure:
+    in_turns = len(split.folds) > 1
     parts = {
-        "Training": len(split.training),
-        "Validation": len(split.validation),
+        "Training only" if in_turns else "Training": len(split.training),
+        "Training and validation, in turns" if in_turns else "Validation": len(split.validation),
         "Test": len(split.test),
         "Not tagged yet": int((~dataset.tagged).sum()),
     }

@@ -18,10 +18,9 @@ OUTCOME_COLOURS = {
     "missed": style.RECALL,
     "extra": style.PRECISION,
     "missed and extra": style.SERIES[0],
-    "predicted": style.SERIES[4],
+    "predicted": style.SERIES[1],
     "": style.NEUTRAL,
 }
-FOR, AGAINST = style.PRECISION, style.CHOSEN
 # The scale never shrinks below this, so that trifles stay pale.
 FAINTEST_SCALE = 0.02
 
@@ -55,8 +54,8 @@ def highlight_key() -> str:
 
 
 def _tint(speaks_for: bool, opacity: float) -> str:
-    ground = style.translucent(FOR if speaks_for else AGAINST, round(opacity, 2))
-    line = "" if speaks_for else f";border-bottom:2px dotted {AGAINST}"
+    ground = style.translucent(style.FOR if speaks_for else style.AGAINST, round(opacity, 2))
+    line = "" if speaks_for else f";border-bottom:2px dotted {style.AGAINST}"
     return f"background:{ground};color:inherit;border-radius:3px;padding:1px 0{line}"
 
 
@@ -143,8 +142,8 @@ def shares_figure(shares: Sequence[tuple[str, float]], x_title: str, y_title: st
         x=values,
         y=names,
         orientation="h",
-        marker_color=np.where(values > 0, FOR, AGAINST),
-        hovertemplate="%{y}: %{x:+.3f}<extra></extra>",
+        marker_color=np.where(values > 0, style.FOR, style.AGAINST),
+        hovertemplate="%{y}: %{x:+.3~g}<extra></extra>",
     )
     return figure.update_layout(yaxis=_downwards(names), xaxis_fixedrange=True, margin_t=8)
 

@@ -17,6 +17,11 @@ _BLUES = [
     [0, style.translucent(style.PRECISION, 0.15)],
     [1, style.translucent(style.PRECISION, 0.8)],
 ]
+_SIGNED = [
+    [0, style.translucent(style.AGAINST, 0.8)],
+    [0.5, style.translucent(style.NEUTRAL, 0.08)],
+    [1, style.translucent(style.FOR, 0.8)],
+]
 _LONGEST_HOVER = 80
 
 
@@ -94,12 +99,7 @@ def member_rule_map(f1: np.ndarray, members: Sequence[str], title: str) -> go.Fi
 def weights_map(weights: np.ndarray, labels: Sequence[str], members: Sequence[str]) -> go.Figure:
     """Stacking weights, (labels, members)."""
     titles = "Label", "Member", "Weight"
-    colours = [
-        [0, style.translucent(style.CHOSEN, 0.8)],
-        style.DIVERGING[1],
-        [1, style.translucent(style.PRECISION, 0.8)],
-    ]
-    return grid(weights, labels, members, titles, "z.2f", row_height=22, colorscale=colours, zmid=0)
+    return grid(weights, labels, members, titles, "z.2f", row_height=22, colorscale=_SIGNED, zmid=0)
 
 
 def confusion_map(confusion: Confusion, names: Sequence[str], size: int = 18) -> go.Figure:

@@ -84,20 +84,3 @@ def calibration_plot(bins: dict[str, np.ndarray]) -> go.Figure:
         text=[f"{count:,}" for count in bins["rows"]],
         hovertemplate="%{y} of %{text} documents that score about %{x:.2f}<extra></extra>",
     )
-
-
-def word_bars(words: Sequence[tuple[str, float]], kind: str = "Word") -> go.Figure:
-    figure = style.base_figure(
-        "Pull towards the label",
-        kind,
-        height=90 + 22 * len(words),
-        margin={"t": 10},
-        yaxis={"type": "category", "autorange": "reversed", "dtick": 1},
-    )
-    return figure.add_bar(
-        x=[float(weight) for _, weight in words],
-        y=style.tick_names(word for word, _ in words),
-        orientation="h",
-        marker_color=style.SERIES[0],
-        hovertemplate="%{y}: %{x:.3g}<extra></extra>",
-    )

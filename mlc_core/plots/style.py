@@ -4,25 +4,27 @@ Figures set no background or text colour, so they follow the page's theme.
 """
 
 import html
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 import plotly.graph_objects as go
 
-# Okabe and Ito's palette, without its yellow and black, which vanish on one ground or the other.
+# Based on Okabe and Ito's palette, whose yellow and black vanish on one ground or the other.
 PRECISION = "#1f83c4"
 RECALL = "#e69f00"
 F1 = "#009e73"
 METRIC_COLOURS = {"precision": PRECISION, "recall": RECALL, "f1": F1}
 METRIC_NAMES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 # For lines that are not precision, recall or F1; it starts with colours that those do not use.
-SERIES = ("#cc79a7", "#56b4e9", "#d55e00", "#8a8a8a", "#8f6fd6", "#a89a2c", "#44aa99", "#b5485d")
+SERIES = ("#cc79a7", "#56b4e9", "#9c6b3f", "#8a8a8a", "#8f6fd6", "#a89a2c", "#44aa99", "#b5485d")
 DASHES = ("solid", "dash", "dot", "dashdot")
 NEUTRAL = "#8a8a8a"
 # The current operating point, or whatever else is chosen.
 CHOSEN = "#d55e00"
+# What raises a label's score, and what lowers it.
+FOR, AGAINST = "#8f6fd6", "#b5485d"
 SEQUENTIAL = [[0, "rgba(31,131,196,0.06)"], [1, PRECISION]]
-DIVERGING = [[0, CHOSEN], [0.5, "rgba(138,138,138,0.08)"], [1, PRECISION]]
 
 
 def series_line(index: int) -> dict[str, str]:
@@ -50,13 +52,17 @@ def escape(text: object, limit: int | None = None) -> str:
 
 def tick_names(names: Iterable[str], limit: int = 28) -> list[str]:
     """Escaped, short, and still distinct, since Plotly merges categories of the same name."""
-    seen: dict[str, int] = {}
-    ticks = []
+    return numbered_apart(escape(name, limit) for name in names)
+
+
+def numbered_apart(names: Iterable[str]) -> list[str]:
+    """A name that came before gains "(2)", then "(3)"."""
+    seen: Counter[str] = Counter()
+    distinct = []
     for name in names:
-        short = escape(name, limit)
-        seen[short] = seen.get(short, 0) + 1
-        ticks.append(short if seen[short] == 1 else f"{short} ({seen[short]})")
-    return ticks
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
 
 
 def base_figure(

@@ -1,6 +1,6 @@
 """The queue of slow work, which one warm worker process does a job at a time.
 
-run_id = queue.train(workspace, data_id, settings, sweep="k against d")
+run_id = queue.train(workspace, data_id, settings, sweep=sweeps.new_tag(keys))
 queue.status(workspace, run_id)             # .state, .place, .stage, .fraction, .points, ...
 queue.cancel(workspace, run_id)
 queue.start(workspace, run_id)              # again, after a cancel or an interruption

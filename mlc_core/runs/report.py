@@ -9,7 +9,7 @@ from plotly.offline import get_plotlyjs
 
 from mlc_core.data.summary import describe_reading
 from mlc_core.data.wording import counted
-from mlc_core.evaluation import curves, documents
+from mlc_core.evaluation import curves, documents, glossary
 from mlc_core.evaluation.confusion import confusion
 from mlc_core.evaluation.differences import described
 from mlc_core.evaluation.labels import label_table
@@ -76,7 +76,9 @@ def _figures(run: Run, point: OperatingPoint) -> list[str]:
     heads = (f"{part.capitalize()}, {counted(len(run.rows(part)), 'row')}" for part in parts)
     return [
         _tag("p", f"The operating point: {describe_point(point)}"),
+        _aside(glossary.OPERATING_POINT),
         _table(["", *heads], rows, kind="numbers"),
+        _aside(" ".join([glossary.MEASURES["f1"], *glossary.AVERAGES.values()])),
         _aside(
             "Choices were made on the validation rows. The curves, labels and errors are theirs. "
             + (flattery(point) or "")
@@ -133,6 +135,7 @@ def _labels(run: Run, point: OperatingPoint) -> list[str]:
     ]
     return [
         _plots(f1_against_support(table, run.label_names)),
+        _aside(glossary.SUPPORT),
         _table(["Label", "Support", "Missed", "Extra", *shares.values()], rows, kind="numbers"),
     ]
 
@@ -160,19 +163,22 @@ def _errors(run: Run, point: OperatingPoint) -> list[str]:
         *parts,
         _tag("h3", "The most confident mistakes"),
         _aside(f"Of {counted(len(worst), 'document')} with a mistake. Some may be wrongly tagged."),
-        _table(["Row", "Document", *map(str.capitalize, kinds)], mistakes, "mistakes"),
+        _table(["No.", "Document", *map(str.capitalize, kinds)], mistakes, "mistakes"),
     ]
 
 
 def _settings(run: Run, point: OperatingPoint) -> list[str]:
     by_hand = point.combiner == "weights"
     members = (f"{name} × {point.weights[name]:g}" if by_hand else name for name in point.members)
-    tuned = {"members in use": ", ".join(members), "combiner in use": point.combiner}
+    tuned = {
+        "members in use": ", ".join(members),
+        "combiner in use": glossary.CHOICE_NAMES[point.combiner],
+    }
     tuned |= {f"threshold for {name}": f"{value:g}" for name, value in point.thresholds.items()}
     return [
         _table(["As tuned", ""], tuned.items()),
         _table(["As trained", ""], described(run.resolved).items()),
-        *(_tag("p", note) for note in run.notes),
+        *(_tag("p", glossary.explained(note)) for note in run.notes),
         f"<details><summary>As a settings file</summary>{_tag('pre', run.settings.to_toml())}"
         "</details>",
     ]

@@ -1,17 +1,16 @@
 """Two runs side by side."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mlc_core.evaluation import differences
+from mlc_core.evaluation import differences, glossary
 from mlc_core.evaluation.comparison import Comparison, Difference, Side, compare
 from mlc_core.evaluation.wording import describe_point, measure_title
 from mlc_core.metrics import AVERAGES
 from mlc_core.models.run import Part
 from mlc_core.plots import comparison as plots
 from mlc_core.runs.store import RunInfo
-from pages.ui import shell, state, tuning
+from pages.ui import shell, state
 from pages.ui.chart import chart
 from pages.ui.curves_widgets import average_control, points, query_select, set_query, share_column
 from pages.ui.text import percent, plain
@@ -23,8 +22,7 @@ _TEXT_LENGTH = 300
 
 def show_pair(first: str, second: str) -> None:
     """A callback that turns the Compare page to these two run ids."""
-    set_query(a=first, b=second)
-    st.session_state["view"] = VIEW
+    set_query(a=first, b=second, view=VIEW)
 
 
 def pair_view(runs: list[RunInfo]) -> None:
@@ -54,7 +52,7 @@ def pair_view(runs: list[RunInfo]) -> None:
         return
     a, b = (state.workspace().open_run(run_id) for run_id in (first, second))
     at_a, at_b = (
-        tuning.current(run) if run_id == state.current_run_id() else run.point
+        state.current_point(run) if run_id == state.current_run_id() else run.point
         for run, run_id in ((a, first), (b, second))
     )
     with shell.refusals():
@@ -68,10 +66,10 @@ def pair_view(runs: list[RunInfo]) -> None:
 def verdict(difference: Difference, average: str, first: str, second: str) -> None:
     """One sentence on which is ahead. The names are read as markdown."""
     ahead = second if difference.value > 0 else first
-    low, high = sorted(np.sign(difference.value or 1) * np.array([difference.low, difference.high]))
+    lead = difference.in_favour_of_leader()
     gap = (
-        f"{100 * abs(difference.value):.1f} points of {average} F1 "
-        f"(95% interval {points(low)} to {points(high)})"
+        f"{100 * lead.value:.1f} points of {average} F1 "
+        f"(95% interval {points(lead.low)} to {points(lead.high)})"
     )
     if difference.clear:
         st.info(f"**{ahead}** is ahead by {gap}.")
@@ -145,6 +143,7 @@ def _labels(comparison: Comparison) -> None:
         height=min(figure.layout.height, 40 + 35 * len(names)),
         column_config={
             "Label": st.column_config.TextColumn(width=170),
+            "Support": st.column_config.NumberColumn(help=glossary.SUPPORT),
             "A": share_column("F1 of A"),
             "B": share_column("F1 of B"),
             "Change": st.column_config.NumberColumn(format="%+.1f"),
@@ -172,11 +171,11 @@ def _documents(comparison: Comparison, run_id: str) -> None:
     rows, texts = comparison.rows[shown], comparison.second.run.dataset.documents.texts
     frame = pd.DataFrame({"No.": rows + 1})
     if texts is not None:
-        frame["Text"] = [text[:_TEXT_LENGTH] for text in texts.take(rows).to_pylist()]
+        frame["Document"] = [text[:_TEXT_LENGTH] for text in texts.take(rows).to_pylist()]
     titles = "True labels", "Only A gives", "Only B gives"
     for title, lists in zip(titles, comparison.label_lists(shown), strict=True):
         frame[title] = [", ".join(names) for names in lists]
-    widths = {"Text": 330} | dict.fromkeys(titles, 190)
+    widths = {"Document": 330} | dict.fromkeys(titles, 190)
     event = st.dataframe(
         frame,
         hide_index=True,

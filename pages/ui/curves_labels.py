@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mlc_core.evaluation import labels
+from mlc_core.evaluation import glossary, labels
 from mlc_core.evaluation.confusion import Confusion, confusion
 from mlc_core.evaluation.explanations import telling_words
 from mlc_core.evaluation.memory import remember
@@ -14,8 +14,10 @@ from mlc_core.models.decision import MIN_POSITIVES
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.plots import labels as plots
+from mlc_core.plots.documents import shares_figure
 from mlc_core.plots.grids import confusion_map
-from pages.ui import shell, state, tuning
+from mlc_core.plots.style import METRIC_NAMES
+from pages.ui import shell, tuning
 from pages.ui.chart import chart
 from pages.ui.curves_widgets import following, set_query, share_column
 from pages.ui.text import percent, plain
@@ -23,7 +25,6 @@ from pages.ui.text import percent, plain
 _WORDS = 12
 _LISTED_PAIRS = 8
 _MAP_SIZE = 18
-_SHARES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 _AVERAGE_PRECISION = "How well the scores rank this label's documents, wherever the rule cuts."
 
 
@@ -51,9 +52,9 @@ def label_view(run: Run, point: OperatingPoint, average: str) -> None:
 
 def _all_labels(run: Run, table: dict[str, np.ndarray]) -> None:
     order = np.argsort(-(table["missed"] + table["extra"]), kind="stable")
-    shown = ["support", "missed", "extra", *_SHARES, "average_precision", "training"]
+    shown = ["support", "missed", "extra", *METRIC_NAMES, "average_precision", "training"]
     frame = pd.DataFrame({"label": run.label_names} | {key: table[key] for key in shown})
-    frame[[*_SHARES, "average_precision"]] *= 100
+    frame[[*METRIC_NAMES, "average_precision"]] *= 100
 
     def open_label(label: int) -> None:
         set_query(label=run.label_names[label])
@@ -74,13 +75,13 @@ def _all_labels(run: Run, table: dict[str, np.ndarray]) -> None:
         selection_mode="single-cell",
         column_config={
             "label": st.column_config.TextColumn("Label", width=300),
-            "support": count("Support", help="Validation rows that have the label."),
+            "support": count("Support", help=glossary.SUPPORT),
             "missed": count("Missed", help="Rows that have the label and were not given it."),
             "extra": count("Extra", help="Rows that were given the label wrongly."),
             "average_precision": share_column("Average precision", _AVERAGE_PRECISION),
             "training": count("Trained on", help="Rows with the label that the final model saw."),
         }
-        | {key: share_column(title) for key, title in _SHARES.items()},
+        | {key: share_column(title, glossary.MEASURES[key]) for key, title in METRIC_NAMES.items()},
     )
     st.caption("The most mistakes come first. Click a heading to sort, or a label to open it.")
     figure = plots.f1_against_support(table, run.label_names)
@@ -89,7 +90,7 @@ def _all_labels(run: Run, table: dict[str, np.ndarray]) -> None:
 
 def _one_label(run: Run, point: OperatingPoint, label: int, figures: dict[str, Any]) -> None:
     name, support = run.label_names[label], figures["support"]
-    shares = _SHARES | ({"average_precision": "Average precision"} if support else {})
+    shares = METRIC_NAMES | ({"average_precision": "Average precision"} if support else {})
     facts = [f"{title} **{percent(figures[key])}**" for key, title in shares.items()]
     st.markdown(" · ".join([*facts, f"Support **{support:,}**"]))
     with st.container(horizontal=True):
@@ -166,7 +167,8 @@ def _telling_words(run: Run, point: OperatingPoint, label: int) -> None:
     st.markdown(f"**Most telling {kind.lower()}s**")
     key = "telling words", point.scores_key, label
     if words := remember(run, key, lambda: telling_words(run, point, label, _WORDS)):
-        chart(plots.word_bars(words, kind), "label-words", "What pulls towards this label")
+        figure = shares_figure(words, "Pull towards the label", kind)
+        chart(figure, "label-words", "What pulls towards this label")
     else:
         st.caption(f"No {kind.lower()} stands out for this label among the members in use.")
 
@@ -183,10 +185,7 @@ def _pair_links(run: Run, confused: Confusion, label: int | None = None) -> None
 
 
 def _documents_link(text: str, **query: str) -> None:
-    query = state.link_params() | {"part": "validation"} | query
-    st.page_link(
-        "pages/Documents.py", label=text, icon=shell.ICONS["Documents"], query_params=query
-    )
+    shell.link("Documents", text, **{"part": "validation"} | query)
 
 
 def _cell_query(run: Run, missed: int, given: int) -> dict[str, str]:
@@ -197,7 +196,7 @@ def _cell_query(run: Run, missed: int, given: int) -> dict[str, str]:
 def confusion_view(run: Run, point: OperatingPoint, average: str) -> None:
     confused = confusion(run, point)
     if not confused:
-        st.info("At this operating point no document has both a missed and an extra label.")
+        st.info("As tuned now, no document has both a missed and an extra label.")
         return
     st.caption(
         "Documents that lack a true label and were wrongly given another, for the labels of the "

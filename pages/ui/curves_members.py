@@ -5,6 +5,7 @@ import streamlit as st
 
 from mlc_core.evaluation import curves
 from mlc_core.evaluation.comparison import compare
+from mlc_core.evaluation.glossary import CHOICE_NAMES
 from mlc_core.evaluation.wording import measure_title, penalty_name
 from mlc_core.models.decision import MIN_POSITIVES
 from mlc_core.models.point import OperatingPoint
@@ -69,9 +70,10 @@ def stacking(run: Run, point: OperatingPoint, average: str) -> None:
             width=260,
         )
     shown = order[start : start + _LABELS_ON_A_MAP]
-    unused = " They are not in use: choose ridge under Combine members to take them."
+    unused = f" To use them, choose “{CHOICE_NAMES['ridge']}” under Combine members."
     st.caption(
-        f"The weights of each label's ridge regression.{unused * (point.combiner != 'ridge')} "
+        "Stacking learns how much to trust each member. These are the weights that a ridge "
+        f"regression finds for each label.{unused * (point.combiner != 'ridge')} "
         f"Labels with fewer than {MIN_POSITIVES} validation rows share one set."
     )
     weights = ridge.weights.T[shown]  # type: ignore[union-attr]

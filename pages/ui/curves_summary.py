@@ -2,18 +2,13 @@
 
 import streamlit as st
 
-from mlc_core.evaluation import curves
+from mlc_core.evaluation import curves, glossary
 from mlc_core.evaluation.wording import flattery, measure_title, written_figures
 from mlc_core.metrics import AVERAGES
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from pages.ui.curves_widgets import points
-from pages.ui.text import percent, plain
-
-_MEANINGS = {
-    "precision": "The share of the given labels that are right.",
-    "recall": "The share of the true labels that are given.",
-}
+from pages.ui.text import percent, run_notes
 
 
 def headline(run: Run, point: OperatingPoint, average: str) -> None:
@@ -29,7 +24,7 @@ def headline(run: Run, point: OperatingPoint, average: str) -> None:
             "as trained" if unchanged else f"{change} since training",
             delta_color="off" if unchanged else "normal",
             delta_arrow="off",
-            help=_MEANINGS.get(measure),
+            help=glossary.about_figure(each, measure),
         )
     st.caption(" ".join(_small_print(run, point, average, now["hamming_error"])))
 
@@ -55,13 +50,15 @@ def _small_print(run: Run, point: OperatingPoint, average: str, hamming: float) 
 def notes(run: Run) -> None:
     if run.notes:
         st.subheader("What this run chose", anchor=False)
-        st.markdown("\n".join(f"- {plain(note)}" for note in run.notes))
+        st.markdown(run_notes(run.notes))
 
 
 def test_button(run: Run, point: OperatingPoint) -> None:
     tested = len(run.split.test) > 0
-    about = "The final check of this operating point." if tested else "This run has no test rows."
-    if st.button("Test figures", help=about, disabled=not tested):
+    about = f"The final check of this operating point. {glossary.OPERATING_POINT}"
+    if st.button(
+        "Test figures", help=about if tested else "This run has no test rows.", disabled=not tested
+    ):
         _test_figures(run, point)
 
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mlc_core.evaluation import curves
+from mlc_core.evaluation.glossary import CHOICE_NAMES
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.plots import curves as plots
@@ -33,8 +34,8 @@ def trade_off(run: Run, point: OperatingPoint, average: str) -> None:
 def penalty(run: Run, point: OperatingPoint, average: str) -> None:
     if not curves.tunable_penalties(run, point):
         st.info(
-            "λ is fixed at this operating point. Under Combine members, include the dictionary and "
-            "choose ridge or weights."
+            "λ is fixed as the members are combined now. Under Combine members, include the "
+            f"dictionary and choose “{CHOICE_NAMES['ridge']}” or “{CHOICE_NAMES['weights']}”."
         )
         return
     baseline = None
@@ -79,8 +80,8 @@ def rules(run: Run, point: OperatingPoint, average: str) -> None:
 
 
 def folds(run: Run, point: OperatingPoint, average: str) -> None:
-    count = st.slider("Folds", 2, 30, 10, key="folds", bind="query-params", width=300)
+    count = st.slider("Stretches", 2, 30, 10, key="folds", bind="query-params", width=300)
     figure = plots.over_folds(curves.fold_curve(run, point, count), average)
-    chart(figure, "over-folds", "Precision, recall and F1 on consecutive folds")
-    small = " Macro figures are lower here, as a fold lacks many labels." * (average == "macro")
+    chart(figure, "over-folds", "Precision, recall and F1 on consecutive stretches of the file")
+    small = " Macro figures are lower, as a stretch lacks many labels." * (average == "macro")
     st.caption(f"A trend or a step means that the documents change along the file.{small}")

@@ -1,17 +1,13 @@
 """Widgets that Curves and Compare share."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
+from mlc_core.evaluation import glossary
 from mlc_core.metrics import AVERAGES
-
-AVERAGE_HELP = (
-    "Micro pools all decisions, so common labels count most. Macro is the mean over labels, so "
-    "rare ones count as much. Example is the mean over documents."
-)
+from mlc_core.plots.style import numbered_apart
 
 
 def average_control() -> str:
@@ -23,24 +19,26 @@ def average_control() -> str:
         format_func=str.capitalize,
         key="average",
         bind="query-params",
-        help=AVERAGE_HELP,
+        help=" ".join(glossary.AVERAGES.values()),
     )
     return chosen or "micro"
 
 
-def view_control(views: list[str]) -> str:
-    """Only the chosen view is computed. The choice is in the URL."""
-    chosen = st.segmented_control(
+def view_control(views: list[str], titles: dict[str, str] | None = None) -> str:
+    """Only the chosen view is computed. `views` are the URL's values; `titles` renames some."""
+    asked = st.query_params.get("view")
+    chosen = asked if asked in views else views[0]
+    # Not bound to the URL by Streamlit, which would write the title there.
+    st.segmented_control(
         "View",
         views,
-        default=views[0],
         required=True,
-        key="view",
-        bind="query-params",
+        format_func=lambda view: (titles or {}).get(view, view),
         label_visibility="collapsed",
         width="stretch",
+        **following("view", chosen, lambda view: set_query(view=view)),
     )
-    return chosen or views[0]
+    return chosen
 
 
 def following(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
@@ -65,11 +63,7 @@ def query_select(label: str, name: str, titles: dict[str, str], default: str) ->
     asked = st.query_params.get(name, default)
     chosen = asked if asked in titles else default
     # The browser knows an option by its text, so equal titles are told apart.
-    shown: dict[str, str] = {}
-    seen: Counter[str] = Counter()
-    for key, title in reversed(titles.items()):
-        seen[title] += 1
-        shown[key] = title if seen[title] == 1 else f"{title} ({seen[title]})"
+    shown = dict(zip(reversed(titles), numbered_apart(reversed(titles.values())), strict=True))
     widget = following(f"select-{name}", chosen, lambda key: set_query(**{name: key}))
     st.selectbox(label, list(titles), format_func=shown.__getitem__, **widget)
     return chosen

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from mlc_core.evaluation import documents
+from mlc_core.evaluation import documents, glossary
 from mlc_core.evaluation.contributions import CHARACTERS_EXPLAINED, Explanation, explain
 from mlc_core.evaluation.document import NeighbourIndex, Scored, cuts, score_row, score_text
 from mlc_core.evaluation.wording import describe_rule
@@ -27,14 +27,18 @@ from pages.ui.document_list import PAGE_SIZE
 from pages.ui.document_table import similar_documents
 from pages.ui.text import plain
 
-LABELS_SHOWN, MOST_LABELS_SHOWN, NEIGHBOURS_SHOWN, WORDS_SHOWN = 7, 40, 5, 12
+NEIGHBOURS_SHOWN, WORDS_SHOWN = 5, 12
 LONGEST_TEXT = 200_000
 PART_NOTES = {
     "validation": "A validation row, scored by a fit that did not learn from it.",
     "test": "A test row, scored by the final model.",
-    "training": "A training row: the model learned from it, so its scores are in-sample.",
+    "training": "A training row: the model learned from it, so its scores are too good.",
     "untagged": "Not tagged yet; scored by the final model.",
     "unused": "Left out of training; scored by the final model.",
+}
+_SUMMANDS = {
+    "Base": "Where the member starts, before any word or feature counts.",
+    "+ Rest": "What the listed shares leave unexplained.",
 }
 METHODS = {"weights": "Exact", "votes": "Exact, for these neighbours", "left out": "Approximate"}
 
@@ -129,9 +133,7 @@ def _labels_and_words(
     chosen = query.label(run, "words"), query.label(run) if scored.truth is not None else None
     label = next((at for at in chosen if at is not None), (before or scored).most_interesting())
     explanation = explain(scored.model, scored.document, label)
-    shown = scored.leading(LABELS_SHOWN)[:MOST_LABELS_SHOWN]
-    dropped = np.flatnonzero(before.predicted)[:MOST_LABELS_SHOWN].tolist() if before else []
-    shown = np.array(list(dict.fromkeys([*shown, *dropped, label])))
+    shown = scored.worth_showing(label, before)
 
     with st.container(key="document-labels", gap="xsmall"):
         if scored.truth is not None:
@@ -185,10 +187,9 @@ def _words(scored: Scored, explanation: Explanation) -> None:
 
 def _change(run: Run, before: Scored, after: Scored, label: int) -> str:
     def listed(labels: np.ndarray) -> str:
-        return ", ".join(f"**{plain(run.label_names[at], 60)}**" for at in np.flatnonzero(labels))
+        return ", ".join(f"**{plain(run.label_names[at], 60)}**" for at in labels)
 
-    gained = listed(after.predicted & ~before.predicted)
-    lost = listed(before.predicted & ~after.predicted)
+    gained, lost = map(listed, after.gained_and_lost(before))
     changes = [f"adds {gained}"] * bool(gained) + [f"drops {lost}"] * bool(lost)
     return (
         f"Your edit {' and '.join(changes) or 'leaves the predicted labels as they were'}. "
@@ -245,7 +246,11 @@ def _members(run: Run, scored: Scored, label: int, explanation: Explanation) -> 
             },
             hide_index=True,
             height="content",
-            column_config=dict.fromkeys(numbers, st.column_config.NumberColumn(format="%.3f")),
+            column_config={
+                name: st.column_config.NumberColumn(format="%.3f", help=_SUMMANDS.get(name))
+                for name in numbers
+            }
+            | {"The sum is": st.column_config.TextColumn(help=glossary.LOGIT)},
         )
         st.caption(_approximations(scored, explanation))
         name = st.selectbox("Strongest contributions of", list(members), width=360)
@@ -253,7 +258,7 @@ def _members(run: Run, scored: Scored, label: int, explanation: Explanation) -> 
         x_title = f"Contribution to its {'logit' if members[name].is_logit else 'score'}"
         chart(shares_figure(strongest, x_title, unit[:-1]), "member-words", "A member's words")
 
-        shown = scored.leading(LABELS_SHOWN)[:MOST_LABELS_SHOWN]
+        shown = scored.leading()
         scores = {"Combined": scored.scores, **{name: scored.members[name] for name in members}}
         st.markdown("The members' scores for the leading labels:")
         st.dataframe(
@@ -277,7 +282,7 @@ def _approximations(scored: Scored, explanation: Explanation) -> str:
         notes.append("The colours add up the members' shares by their weights in the combiner.")
     else:
         notes.append(
-            "The shared stacker is a network that also weighs the other labels, so the colours "
+            f"{glossary.STACKER} This run's also weighs the other labels, so the colours "
             "approximate it by the plain mean of the members' shares."
         )
     return " ".join(notes)

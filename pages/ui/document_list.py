@@ -32,17 +32,17 @@ ERRORS = {
 ORDERS = {
     "worst": "Worst mistakes first",
     "file": "The file's order",
-    "confident": "Most confident first",
-    "unsure": "Least confident first",
+    "confident": "Highest score first",
+    "unsure": "Lowest score first",
 }
-_NEEDS_SCORES = "Errors and confidence can be filtered on validation and test rows."
+_NEEDS_SCORES = "Errors and scores can be filtered on validation and test rows."
 PART_NOTES = {
     "test": "These are test rows: look, but tune on the validation rows.",
-    "training": "The model learned from these rows, so their scores are in-sample and flatter it. "
-    + _NEEDS_SCORES,
+    "training": "The model learned from these rows, so their scores are too good. " + _NEEDS_SCORES,
     "untagged": f"These rows have no labels yet, so nothing is right or wrong. {_NEEDS_SCORES}",
     "unused": f"These rows were left out by the training-set size. {_NEEDS_SCORES}",
-    "all": f"Training rows' scores are in-sample and flatter the model. {_NEEDS_SCORES}",
+    "all": "The model learned from the training rows, so their scores are too good. "
+    + _NEEDS_SCORES,
 }
 
 
@@ -144,7 +144,7 @@ def _filters(run: Run, wanted: Filter) -> None:
     )
     with more.popover("More", disabled=unscored, width="stretch"):
         st.slider(
-            "Confidence",
+            "Score",
             0.0,
             1.0,
             step=0.01,
@@ -169,7 +169,7 @@ def _summary(run: Run, wanted: Filter, count: int) -> str:
     if wanted.given is not None:
         words.append(f"wrongly given **{plain(run.label_names[wanted.given], 40)}**")
     if wanted.confidence != Filter.confidence:
-        words.append("confidence {:g} to {:g}".format(*wanted.confidence))
+        words.append("score {:g} to {:g}".format(*wanted.confidence))
     if _lasso(wanted.part) is not None:
         words.append("inside the lasso")
     return ", ".join([*words, ORDERS[wanted.order].lower()])

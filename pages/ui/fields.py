@@ -7,24 +7,11 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import streamlit as st
 from pydantic import BaseModel
 
+from mlc_core.evaluation.glossary import CHOICE_NAMES, explained
 from mlc_core.models.decision import RULES
 from mlc_core.models.editing import typed_numbers
 
 AUTOMATIC = "Automatic"
-CHOICE_NAMES = {
-    "micro_f1": "Micro F1",
-    "macro_f1": "Macro F1",
-    "example_f1": "Example F1",
-    "recall_floor": "Precision, with a recall floor",
-    "ngrams": "Word pairs and pieces",
-    "shared": "One stacker for all labels",
-    "ridge": "A ridge regression for each label",
-    "weights": "Weights set by hand",
-    "pca+encodings": "PCA + encodings",
-    "pca": "PCA",
-    "normalised+encodings": "Normalised + encodings",
-    "svm": "Linear SVM",
-}
 
 
 def field_row(
@@ -45,7 +32,7 @@ def field_input(section: BaseModel, name: str, key: str) -> Any:
     kind, optional = _unwrapped(field.annotation)
     shared: dict[str, Any] = {
         "label": field.title,
-        "help": field.description,
+        "help": explained(field.description or ""),
         "key": f"{key}.{name}",
     }
     if kind is bool:

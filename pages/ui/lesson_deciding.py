@@ -6,17 +6,18 @@ import streamlit as st
 from mlc_core import metrics
 from mlc_core.data.wording import counted
 from mlc_core.evaluation.lessons import deciding
+from mlc_core.evaluation.wording import rule_gloss, rule_name
 from mlc_core.models import decision
 from mlc_core.models.settings import preset
 from mlc_core.plots.lessons.deciding import averages_figure, counts_figure, cut_figure
 from pages.ui.lesson_parts import IN_THE_URL, Carry, Lesson, plot
 from pages.ui.text import percent
 
-# By whether the label is true and whether it is given.
+# By whether the label is true and whether it is given; worded and coloured as on Documents.
 _OUTCOMES = {
-    (True, True): ":blue-badge[hit]",
+    (True, True): ":green-badge[right]",
     (True, False): ":orange-badge[missed]",
-    (False, True): ":violet-badge[extra]",
+    (False, True): ":blue-badge[extra]",
     (False, False): "",
 }
 _GRID_WIDTHS = 2.1, 1, 1.1, 1
@@ -90,8 +91,7 @@ def _rules() -> Carry:
     )
     cuts = deciding.rule_cuts(scores, p)
     for column, (rule, cut) in zip(charts.columns(4), cuts.items(), strict=True):
-        kind = decision.RULES[rule]
-        name, about = kind.title.split(": ")
+        kind, name, about = decision.RULES[rule], rule_name(rule), rule_gloss(rule)
         column.markdown(
             f"**{name}** gives {counted(cut.given.sum(), 'label')}  \n:gray[{about}]",
             help=kind.help,
@@ -109,7 +109,7 @@ AVERAGES = Lesson(
     "One miss on the rare label *safety* costs macro F1 a third, example F1 a sixth and micro F1 "
     "very little. Tick it and untick the first *refund* instead: micro F1 is the same, and the "
     "other two recover.",
-    (r"F_1 = \dfrac{2 \cdot \text{hits}}{2 \cdot \text{hits} + \text{missed} + \text{extra}}",),
+    (r"F_1 = \dfrac{2 \cdot \text{right}}{2 \cdot \text{right} + \text{missed} + \text{extra}}",),
     "Micro counts over the whole grid. Macro is the mean of the columns' F1, and example the "
     "mean of the rows'.",
 )

@@ -18,7 +18,7 @@ from mlc_core.models.model import Model
 from mlc_core.models.run import Run
 from mlc_core.runs import model_file, report, review
 from mlc_core.runs.reproduce import MODEL_FILE
-from pages.ui import shell, state, tuning
+from pages.ui import shell, state
 from pages.ui.data_session import for_the_page
 from pages.ui.text import plain
 
@@ -72,7 +72,7 @@ def choose_model() -> ChosenModel | None:
 
 
 def _model_of_run(run: Run) -> ChosenModel:
-    point, info = tuning.current(run), state.current_run_info()
+    point, info = state.current_point(run), state.current_run_info()
     name = info.name if info else "Run"
     key = state.current_run_id(), point.model_dump_json()
     model = latest("model", key, lambda: run.model(point))

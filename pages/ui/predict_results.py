@@ -9,7 +9,7 @@ from pages.ui.predict_inputs import ChosenDocuments, ChosenModel, latest
 from pages.ui.text import plain
 
 ROWS_A_PAGE = 200
-_ORDERS = "Least certain first", "File order"
+_ORDERS = "Least certain first", "The file's order"
 _COMMONEST = 4
 # In lower rows, Streamlit cuts long cells off instead of wrapping them.
 _WRAPPING_HEIGHT = 62

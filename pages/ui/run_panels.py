@@ -5,21 +5,17 @@ from urllib.parse import urlencode, urljoin
 
 import streamlit as st
 
+from mlc_core.evaluation import glossary
 from mlc_core.runs import queue, reproduce
 from mlc_core.runs.store import RunInfo, Workspace
 from mlc_core.units import duration
 from pages.ui import guard, shell, state
 from pages.ui.jobs import describe
-from pages.ui.text import percent, plain
+from pages.ui.text import percent, plain, run_notes
 
 if TYPE_CHECKING:
     from mlc_core.models.run import Run
 
-_FIGURES = {
-    "micro_f1": ("Micro F1", "All decisions pooled, so common labels count most."),
-    "macro_f1": ("Macro F1", "The mean over labels, so rare labels count as much as common ones."),
-    "example_f1": ("Example F1", "The mean over documents."),
-}
 _LISTED_RUNS = 8
 
 
@@ -32,7 +28,7 @@ def results(run: Run, info: RunInfo) -> None:
     ):
         _figures(info.test, f"{len(run.split.test):,} test rows")
     if run.notes:
-        st.markdown("\n".join(f"- {plain(note)}" for note in run.notes))
+        st.markdown(run_notes(run.notes))
     with st.container(horizontal=True):
         if st.button("Tune it on the curves", type="primary", icon=shell.ICONS["Curves"]):
             shell.go("Curves")
@@ -41,8 +37,9 @@ def results(run: Run, info: RunInfo) -> None:
 
 
 def _figures(figures: dict[str, float], rows: str) -> None:
-    for column, (name, (title, about)) in zip(st.columns(4), _FIGURES.items(), strict=False):
-        column.metric(title, percent(figures[name]), help=about)
+    for column, average in zip(st.columns(4), glossary.AVERAGES, strict=False):
+        about = glossary.about_figure(average, "f1")
+        column.metric(f"{average.capitalize()} F1", percent(figures[f"{average}_f1"]), help=about)
     absent = int(figures["labels_without_positives"])
     without = f" Labels with no row there, which count as 0 in macro F1: {absent}."
     st.caption(f"On {rows}, as trained.{without if absent else ''}")

@@ -75,7 +75,7 @@ def preload_widgets() -> None:
         chart(base_figure("x", "y", height=100).add_scatter(y=[0, 1]), "preload-chart", "")
 
 
-def link(name: str, label: str | None = None, **query: str) -> None:
+def link(name: str, label: str | None = None, /, **query: str) -> None:
     """A link to a page that carries the current data, run and point, and any further `query`."""
     st.page_link(_script(name), label=label or name, icon=ICONS[name], query_params=_query(query))
 

@@ -1,6 +1,6 @@
 """Where the visitor is: their workspace, data set, run and operating point.
 
-All three live in the URL (`?data=ID&run=ID&at.p=0.4`), so a link or a reload restores the view.
+The last three live in the URL (`?data=ID&run=ID&at.p=0.4`), so a link or a reload restores them.
 Without them, the session's last choice holds, or else the workspace's latest data and run.
 
 Call the setters from a widget's callback, or follow them with `st.rerun()`, so that whatever is
@@ -92,10 +92,9 @@ def current_run_id() -> str | None:
     return _session().place.get("run")
 
 
-def run_workspace(run_id: str | None = None) -> Workspace:
-    """The workspace that holds a run (by default the current one): a published one, or our own."""
-    run_id = run_id or current_run_id() or ""
-    return Workspace.holding_published(run_id) or workspace()
+def run_workspace() -> Workspace:
+    """The workspace that holds the current run: a published one, or our own."""
+    return Workspace.holding_published(current_run_id() or "") or workspace()
 
 
 def read_only() -> bool:
@@ -156,18 +155,16 @@ def current_point(run: Run) -> OperatingPoint:
         return run.point
     try:
         values = {name: json.loads(text) for name, text in changes.items()}
-        point = type(run.point).model_validate(run.point.model_dump() | values)
-        run.checked(point)
+        return run.checked(type(run.point).model_validate(run.point.model_dump() | values))
     except ValueError, RecursionError:
         st.toast("The link's operating point does not suit this run, so the run's own is shown.")
         set_point(run, run.point)
         return run.point
-    return point
 
 
 def set_point(run: Run, point: OperatingPoint) -> None:
     """Raises WorkbenchError, and changes nothing, if the point does not suit the current run."""
-    run.checked(point)
+    point = run.checked(point)
     own = run.point.model_dump(mode="json")
     place = {key: value for key, value in link_params().items() if not key.startswith(_POINT)}
     for name, value in point.model_dump(mode="json").items():

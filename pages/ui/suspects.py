@@ -69,8 +69,8 @@ def review(run: Run, point: OperatingPoint) -> None:
 
 def _invitation(run_id: str) -> None:
     st.markdown(
-        "Wrong labels in the training data hold a model back. A cross-validation finds the given "
-        "labels that the model most confidently disputes, and no model judges a row that it "
+        "Wrong labels in the training data hold a model back. A cross-validation finds those of "
+        "your labels that the model most confidently disputes, and no model judges a row that it "
         "trained on. It takes several times as long as training. Your upload and the test rows "
         "never change."
     )

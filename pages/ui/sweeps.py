@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-import numpy as np
 import streamlit as st
 
 from mlc_core.evaluation import sweeps
@@ -109,15 +108,14 @@ def _results(by_tag: dict[str, list[RunInfo]]) -> None:
     runs = by_tag[tag]
     swept = sweeps.tagged_axes(tag, runs[0].settings)
     ticks, places = sweeps.arranged(swept, [info.settings for info in runs])
-    f1 = np.array([info.validation.get(f"{average}_f1", np.nan) for info in runs])
-    ranked = [runs[place] for place in np.argsort(-f1) if runs[place].finished]
+    cells, order = sweeps.standings(places, [info.validation for info in runs], average)
+    ranked = [runs[place] for place in order]
 
     def against_best(*cell: int) -> None:
         clicked = runs[places[cell]]
         if len(ranked) > 1:
             show_pair((ranked[1] if clicked is ranked[0] else clicked).id, ranked[0].id)
 
-    cells = np.where(places < 0, np.nan, f1[places])
     figure = sweep_figure([axis.title for axis in swept], ticks, cells, average)
     chart(
         figure, "sweep-figure", "Validation F1 for each value of the swept settings", against_best
@@ -129,7 +127,8 @@ def _results(by_tag: dict[str, list[RunInfo]]) -> None:
     watch(runs)
     with st.container(horizontal=True, vertical_alignment="center"):
         if ranked:
-            best = f"Best: **{plain(ranked[0].name, 70)}**, {percent(np.nanmax(f1))}"
+            f1 = ranked[0].validation[f"{average}_f1"]
+            best = f"Best: **{plain(ranked[0].name, 70)}**, {percent(f1)}"
             st.markdown(best, width="stretch")
             if st.button("Open the best", icon=shell.ICONS["Curves"]):
                 open_run(ranked[0].id)

@@ -6,6 +6,9 @@ select box. For Plotly, see `mlc_core.plots.style`.
 """
 
 import re
+from collections.abc import Iterable
+
+from mlc_core.evaluation.glossary import explained
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # After unescaping, Streamlit still makes links, emoji, icons and arrows of these.
@@ -26,3 +29,8 @@ def plain(text: object, limit: int | None = None) -> str:
 def percent(share: float) -> str:
     """How every page writes precision, recall and F1: 0.8123 is "81.2%"."""
     return f"{share:.1%}"
+
+
+def run_notes(notes: Iterable[str]) -> str:
+    """A Markdown list of what a run chose."""
+    return "\n".join(f"- {plain(explained(note))}" for note in notes)

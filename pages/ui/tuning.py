@@ -6,7 +6,8 @@ from functools import partial
 import streamlit as st
 
 from mlc_core.errors import WorkbenchError
-from mlc_core.evaluation import curves, search
+from mlc_core.evaluation import curves, glossary, search
+from mlc_core.evaluation.glossary import CHOICE_NAMES
 from mlc_core.evaluation.wording import penalty_name
 from mlc_core.models.decision import RULES
 from mlc_core.models.point import OperatingPoint
@@ -14,24 +15,19 @@ from mlc_core.models.run import Run
 from mlc_core.models.settings import Combiner, Rule
 from pages.ui import state
 from pages.ui.curves_widgets import average_control, following
-from pages.ui.fields import CHOICE_NAMES
 from pages.ui.text import plain
 
 
 def move(run: Run, step: Callable[[OperatingPoint], OperatingPoint]) -> None:
     """For callbacks: go from the current point to `step(point)`, or say why not."""
     try:
-        state.set_point(run, run.checked(step(current(run))))
+        state.set_point(run, step(state.current_point(run)))
     except WorkbenchError as refusal:
         st.toast(plain(refusal), duration="long")
 
 
 def change(run: Run, **changes: object) -> None:
     move(run, lambda point: point.changed(**changes))
-
-
-def current(run: Run) -> OperatingPoint:
-    return run.checked(state.current_point(run))
 
 
 def controls(run: Run, point: OperatingPoint) -> str:
@@ -106,7 +102,7 @@ def shortcuts(run: Run, point: OperatingPoint, average: str) -> None:
         _folded("Fine-tune", lambda: _fine_tuning(run, point))
     st.button(
         "Reset",
-        help="Back to the operating point that training chose.",
+        help=f"Back to the operating point that training chose. {glossary.OPERATING_POINT}",
         disabled=point == run.point,
         on_click=state.set_point,
         args=(run, run.point),
@@ -146,11 +142,15 @@ def _members(run: Run, point: OperatingPoint) -> None:
         "How the members' scores are joined",
         run.combiners,
         format_func=CHOICE_NAMES.__getitem__,
+        help=glossary.STACKER,
         width=440,
         **following("combiner", point.combiner, set_combiner),
     )
     if point.combiner == "shared":
-        st.caption("This stacker was trained on all members; leaving one out switches to ridge.")
+        st.caption(
+            "This stacker was trained on all members; leaving one out switches to "
+            f"“{CHOICE_NAMES['ridge']}”."
+        )
     columns, most = st.columns(2, gap="medium"), max(1.0, *point.weights.values())
     for index, name in enumerate(run.member_names):
         weight, column = float(point.weights.get(name, 0)), columns[index % 2]

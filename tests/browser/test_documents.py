@@ -204,7 +204,7 @@ def test_atoms_of_numeric_data_lead_to_documents_and_their_features(app, page):
     expect(page.get_by_role("heading", name="Atom ")).not_to_have_text(first)
     app.settle(page)
     lines(page).first.get_by_role("button").click()
-    expect(page.get_by_text("in-sample")).to_be_visible()
+    expect(page.get_by_text("too good")).to_be_visible()
     expect(page.locator(".st-key-document-words")).to_contain_text("gauge 0 =")
     expect(page.get_by_text("These shares are approximate")).to_be_visible()
     app.settle(page)

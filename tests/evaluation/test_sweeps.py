@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from mlc_core.data.splits import split_rows
@@ -84,3 +85,10 @@ def test_values_are_read_as_people_type_them():
 def test_bad_values_are_refused(text, cause):
     with pytest.raises(WorkbenchError, match=cause):
         sweeps.plan(preset("dictionary"), {K: sweeps.parse_values(text)})
+
+
+def test_unfinished_runs_have_no_rank():
+    figures = [{"micro_f1": 0.5}, {}, {"micro_f1": 0.7}]
+    cells, order = sweeps.standings(np.array([[0, 2], [1, -1]]), figures, "micro")
+    np.testing.assert_equal(cells, [[0.5, 0.7], [np.nan, np.nan]])
+    assert order == [2, 0]

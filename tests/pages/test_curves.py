@@ -23,7 +23,9 @@ def f1_at(run, **changes):
 
 
 def views(page):
-    return page.button_group(key="view").options
+    """As links name them."""
+    titles = page.button_group(key="view").options
+    return ["Folds" if title == "Along the file" else title for title in titles]
 
 
 def press(page, label):
@@ -102,3 +104,23 @@ def test_a_sample_of_the_validation_rows_is_declared(open_page, workspace, monke
 
 def test_the_empty_page_says_what_to_do(open_page):
     assert "no model yet" in open_page("Curves").info[0].value
+
+
+def test_a_view_goes_into_the_link_by_its_lasting_name(open_page, workspace, blend_run):
+    page = open_page("Curves", run=workspace.save_run(blend_run), view="no such view")
+    assert page.button_group(key="view").value == "Trade-off"
+    page.button_group(key="view").set_value("Folds").run()
+    assert page.query_params["view"] in ("Folds", ["Folds"])
+    assert page.slider(key="folds").label == "Stretches"
+
+
+@pytest.mark.parametrize("name", ["Train", "Curves"])
+def test_a_note_on_the_stacker_says_what_one_is(open_page, workspace, stacked_run, name):
+    page = open_page(name, run=workspace.save_run(stacked_run))
+    assert any("A stacker is a small second model" in text.value for text in page.markdown)
+
+
+@pytest.mark.parametrize("name", ["Curves", "Documents", "Predict"])
+def test_a_link_may_name_a_penalty_that_was_not_tried(open_page, workspace, dictionary_run, name):
+    page = open_page(name, run=workspace.save_run(dictionary_run), **{"at.penalty": "0.3"})
+    assert not page.exception and not page.error

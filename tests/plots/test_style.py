@@ -1,4 +1,5 @@
 from mlc_core.plots import style
+from mlc_core.plots.documents import OUTCOME_COLOURS
 from mlc_core.plots.progress import progress_charts
 from mlc_core.progress import ChartPoint
 
@@ -23,3 +24,9 @@ def test_live_points_become_sorted_lines_and_bars():
 def test_charts_that_differ_only_in_brackets_share_a_figure():
     charts = progress_charts([ChartPoint(f"Loss ({name})", "λ", 1, 0.5) for name in "ab"])
     assert [line.name for line in charts["Loss"].data] == ["a", "b"]
+
+
+def test_a_colour_has_one_meaning_on_a_screen():
+    on_a_document = [*OUTCOME_COLOURS.values(), style.CHOSEN, style.FOR, style.AGAINST]
+    assert len(set(on_a_document)) == len(on_a_document)
+    assert style.CHOSEN not in style.SERIES
