@@ -1,6 +1,7 @@
 """Documents and their labels, whatever file they came from."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,9 @@ import scipy.sparse as sp
 
 from mlc_core.data.reading import Reading
 from mlc_core.storable import ADDED, flatten, storable
+
+# Separators, the start of a list, a row of numbers, or a bracket that is left open.
+_UNFIT_TO_JOIN = re.compile(r"""[,;|\n]|^[\[({'"]|^\d+( \d+)+$|[(（\[][^)）\]]*$""")
 
 
 def as_texts(texts: Iterable[str]) -> pa.LargeStringArray:
@@ -35,6 +39,21 @@ def label_matrix(label_sets: Sequence[Iterable[str]], names: Sequence[str]) -> s
     indices = np.array([index for row in rows for index in row], np.int32)
     indptr = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     return sp.csr_array((np.ones(len(indices), bool), indices, indptr), (len(rows), len(names)))
+
+
+def label_lists(labels: sp.csr_array, names: Sequence[str]) -> list[list[str]]:
+    """Each row's label names, from a boolean (rows, labels) matrix."""
+    labels = sp.csr_array(labels, dtype=bool, copy=True)
+    labels.eliminate_zeros()
+    flat = [names[index] for index in labels.indices]
+    return [flat[start:end] for start, end in zip(labels.indptr, labels.indptr[1:], strict=False)]
+
+
+def label_cells(label_sets: Iterable[Sequence[str]], names: Sequence[str]) -> list[str]:
+    """Cells that read back as these labels: joined by `;`, or JSON lists if a name forbids that."""
+    if any(map(_UNFIT_TO_JOIN.search, names)):
+        return [json.dumps(list(labels), ensure_ascii=False) for labels in label_sets]
+    return [";".join(labels) for labels in label_sets]
 
 
 def fingerprint(*parts: Any) -> str:
@@ -94,7 +113,7 @@ class Documents:
 @storable("dataset")
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The training file's rows, then the test file's.
+    """The training file's rows, then the test file's, then those of a file without labels.
 
     labels: boolean (rows, labels).
     tagged: (rows,), False for "not tagged yet"; such rows are never trained on or scored.
@@ -103,6 +122,8 @@ class Dataset:
     dates: (rows,) numbers that order the rows in time; the split then holds out the latest.
     columns: the user's own columns as text, kept for downloads.
     notes: what reading changed or assumed, a sentence each.
+    pinned_test: (rows,) boolean; rows of the training file that every split takes as its test part.
+    in_unlabelled_file: (rows,) boolean; None without such a file.
     """
 
     name: str
@@ -116,6 +137,8 @@ class Dataset:
     columns: dict[str, pa.LargeStringArray] = field(default_factory=dict)
     reading: Reading = field(default_factory=Reading)
     notes: tuple[str, ...] = ()
+    pinned_test: np.ndarray | None = field(default=None, metadata=ADDED)
+    in_unlabelled_file: np.ndarray | None = field(default=None, metadata=ADDED)
 
     def __post_init__(self) -> None:
         # Data sets that were stored earlier have the first feature's number only in the reading.
@@ -127,16 +150,26 @@ class Dataset:
         return len(self.documents)
 
     def take(self, rows: np.ndarray) -> Dataset:
+        def taken(values: np.ndarray | None) -> np.ndarray | None:
+            return None if values is None else values[rows]
+
         return replace(
             self,
             documents=self.documents.take(rows),
             labels=self.labels[rows],
             tagged=self.tagged[rows],
             in_test_file=self.in_test_file[rows],
-            groups=None if self.groups is None else self.groups[rows],
-            dates=None if self.dates is None else self.dates[rows],
+            groups=taken(self.groups),
+            dates=taken(self.dates),
+            pinned_test=taken(self.pinned_test),
+            in_unlabelled_file=taken(self.in_unlabelled_file),
             columns={name: cells.take(rows) for name, cells in self.columns.items()},
         )
+
+    @property
+    def in_training_file(self) -> np.ndarray:
+        added = self.in_unlabelled_file
+        return ~self.in_test_file if added is None else ~self.in_test_file & ~added
 
     @property
     def trainable(self) -> np.ndarray:
@@ -147,7 +180,8 @@ class Dataset:
     def content_id(self) -> str:
         """Equal for two data sets exactly when training cannot tell them apart."""
         rows = self.tagged, self.in_test_file, self.groups, self.dates
-        return fingerprint(self.documents, self.labels, self.label_names, *rows)
+        pinned = () if self.pinned_test is None else (self.pinned_test,)
+        return fingerprint(self.documents, self.labels, self.label_names, *rows, *pinned)
 
     @classmethod
     def from_labels(

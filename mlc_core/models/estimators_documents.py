@@ -11,8 +11,7 @@ import pandas as pd
 import scipy.sparse as sp
 from sklearn.utils.validation import check_array, validate_data
 
-from mlc_core.data.dataset import Dataset, Documents, as_features, as_texts
-from mlc_core.data.export import label_lists
+from mlc_core.data.dataset import Dataset, Documents, as_features, as_texts, label_lists
 from mlc_core.data.read import read_frame
 from mlc_core.data.reading import Reading
 from mlc_core.data.table import is_unnamed
@@ -90,7 +89,6 @@ def _only_features(frame: pd.DataFrame) -> bool:
 
 
 def _warn_of_unused(reading: Reading) -> None:
-    roles = reading.text_columns, reading.number_columns, reading.category_columns
-    used = {name for names in (*roles, reading.id_columns) for name in names or ()}
+    used = {*reading.columns_of(), *reading.id_columns}
     if unused := [name for name in reading.columns if name not in used]:
         warnings.warn(f"Not used to learn from: {listed(unused)}.", stacklevel=4)
