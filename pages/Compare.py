@@ -11,7 +11,7 @@ if not runs and not state.current_data_id():
 
 # These load the numeric kernels, which an empty page has no need to wait for.
 from pages.ui import compare_pair, compare_runs, sweeps  # noqa: E402
-from pages.ui.curves_widgets import view_control  # noqa: E402
+from pages.ui.widgets import view_control  # noqa: E402
 
 views = {
     "All runs": compare_runs.runs_view,

@@ -9,7 +9,7 @@ run = shell.require_run()
 
 # These load the numeric kernels, which an empty page has no need to wait for.
 from pages.ui import curves_labels, curves_members, curves_summary, curves_views, tuning  # noqa: E402
-from pages.ui.curves_widgets import view_control  # noqa: E402
+from pages.ui.widgets import view_control  # noqa: E402
 
 
 # A fragment, so that a move redraws nothing else.

@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from mlc_core.data.reading import OPTIONS, Reading, flag
+from mlc_core.data.reading import OPTIONS, ROLES, Reading, flag
 
-COLUMN_ROLES = "label_columns", "text_columns", "number_columns", "category_columns"
 # Each decides what those after it mean.
 FILE_OPTIONS = "archive_member", "file_format", "sheet", "encoding", "separator", "header_row"
 _LABEL_OPTIONS = "label_columns", "label_count", "label_layout", "label_separator"
@@ -20,8 +19,8 @@ def with_correction(corrections: Mapping[str, Any], option: str, value: Any) -> 
         kept = {name: kept[name] for name in kept if name in earlier}
     if option in ("label_columns", "label_count"):
         kept = {name: kept[name] for name in kept if name not in _LABEL_OPTIONS}
-    if option in COLUMN_ROLES:
-        for role in set(COLUMN_ROLES) & set(kept):
+    if option in ROLES:
+        for role in set(ROLES) & set(kept):
             kept[role] = [column for column in kept[role] if column not in value]
     return kept | {option: value}
 
@@ -30,7 +29,7 @@ def options_that_apply(reading: Reading) -> list[str]:
     kind = reading.file_format
     is_table = bool(reading.columns) and reading.feature_count is None
     applies = {
-        **dict.fromkeys(COLUMN_ROLES, is_table),
+        **dict.fromkeys(ROLES, is_table),
         "label_count": kind == "arff",
         "label_layout": is_table and kind != "arff",
         "label_separator": reading.label_layout != "ticks" and bool(reading.columns),

@@ -12,12 +12,13 @@ from mlc_core import metrics
 from mlc_core.data.splits import scored_row_limit
 from mlc_core.evaluation import bootstrap
 from mlc_core.evaluation.memory import curve_key, remember
+from mlc_core.evaluation.moves import at_alpha, mixed, with_rule
 from mlc_core.models.decision import RULES
 from mlc_core.models.fits import Fit
 from mlc_core.models.member_settings import BASELINE
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Part, Run
-from mlc_core.models.settings import Combiner, Rule
+from mlc_core.models.settings import Rule
 
 Curve = dict[str, np.ndarray]
 
@@ -86,25 +87,6 @@ def best_p(run: Run, point: OperatingPoint, average: str) -> OperatingPoint:
     return point.changed(p=float(curve["p"][curve[f"{average}_f1"].argmax()]))
 
 
-def with_rule(point: OperatingPoint, rule: Rule) -> OperatingPoint:
-    """p is kept, unless it changes its meaning from a share to a count or back."""
-    if (rule == "top_k") == (point.rule == "top_k"):
-        return point.changed(rule=rule)
-    return point.changed(rule=rule, p=1.0 if rule == "top_k" else 0.5)
-
-
-def with_combiner(run: Run, point: OperatingPoint, combiner: Combiner) -> OperatingPoint:
-    """The shared stacker takes all members, as it was trained."""
-    weights = run.point.weights if combiner == "shared" else point.weights
-    return point.changed(combiner=combiner, weights=weights)
-
-
-def with_weight(point: OperatingPoint, member: str, weight: float) -> OperatingPoint:
-    """The shared stacker cannot lose a member, so ridge takes over from it."""
-    combiner = "ridge" if point.combiner == "shared" else point.combiner
-    return point.changed(combiner=combiner, weights=point.weights | {member: weight})
-
-
 def rule_curves(run: Run, point: OperatingPoint) -> dict[Rule, Curve]:
     return {rule: p_curve(run, with_rule(point, rule)) for rule in RULES}
 
@@ -152,11 +134,6 @@ def baseline_point(run: Run, point: OperatingPoint) -> OperatingPoint:
     return mixed(point, {"dictionary": 1}).changed(penalty=penalty)
 
 
-def mixed(point: OperatingPoint, weights: dict[str, float]) -> OperatingPoint:
-    """These members weighted by hand. Labels' own thresholds belong to other scores, and go."""
-    return point.changed(combiner="weights", weights=weights, thresholds={})
-
-
 def member_rule_table(
     run: Run, point: OperatingPoint, average: str
 ) -> tuple[np.ndarray, list[list[OperatingPoint]]]:
@@ -182,18 +159,6 @@ def promising_pair(run: Run) -> tuple[str, str]:
 
     first, *others = sorted(run.member_names, key=f1, reverse=True)
     return first, max(others, key=lambda name: name.split()[0] != first.split()[0])
-
-
-def at_alpha(point: OperatingPoint, pair: Sequence[str], alpha: float) -> OperatingPoint:
-    """α times the first member's scores plus 1 − α times the second's."""
-    return mixed(point, {pair[0]: round(alpha, 6), pair[1]: round(1 - alpha, 6)})
-
-
-def alpha_of(point: OperatingPoint, pair: Sequence[str]) -> float | None:
-    """The point's α, if it mixes no other members than these two by hand."""
-    if point.combiner != "weights" or set(point.members) - set(pair):
-        return None
-    return point.weights.get(pair[0], 0) / sum(point.weights.values())
 
 
 def alpha_curves(

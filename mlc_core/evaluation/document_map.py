@@ -5,18 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from mlc_core.compiling import kernel
 from mlc_core.data.dataset import as_features
-from mlc_core.evaluation.documents import SCORED_PARTS, Outcomes, has, rows_of
+from mlc_core.evaluation.selection import SCORED_PARTS, Outcomes, has, rows_of
 from mlc_core.features.numeric import unit_rows
 from mlc_core.features.source import Source
 from mlc_core.features.views import text_view
 from mlc_core.models.run import Run
-from mlc_core.solvers.neighbours import largest, nearest
-from mlc_core.solvers.products import transposed
+from mlc_core.solvers.layout import lay_out
+from mlc_core.solvers.neighbours import largest
 
 MAX_POINTS = 4000
-NEIGHBOURS, REPULSIONS, EPOCHS = 10, 5, 150
 SCORES_A_ROW = 5
 COLOURED_LABELS = 7
 
@@ -43,44 +41,7 @@ def map_documents(run: Run, part: str) -> DocumentMap:
             least = largest(scores, min(SCORES_A_ROW, scores.shape[1]))[1][:, -1:]
             sides.append(as_features(np.sqrt(scores) * (scores >= least)))
     X = sp.hstack([unit_rows(side) for side in sides], format="csr")
-    return DocumentMap(part, everything[drawn], lay_out(X), len(everything))
-
-
-def lay_out(X: sp.csr_array) -> np.ndarray:
-    """(rows, 2). Each row is drawn to its nearest ones by cosine, and pushed from random others."""
-    X = unit_rows(X)
-    found, _ = nearest(X, transposed(X), min(NEIGHBOURS + 1, X.shape[0]))
-    random = np.random.default_rng(0)
-    places = random.normal(size=(len(found), 2))
-    # Averaging over neighbours first lets a cluster start in one piece.
-    linked = np.where(found >= 0, found, np.arange(len(found))[:, None])
-    for _ in range(10):
-        places = places[linked].mean(axis=1)
-    places = 3 * (places - places.mean(axis=0)) / (places.std() or 1)
-    places += random.normal(scale=0.1, size=places.shape)
-    for rate in np.linspace(0.5, 0, EPOCHS, endpoint=False):
-        strangers = random.integers(len(found), size=(len(found), NEIGHBOURS * REPULSIONS))
-        _move(places, linked, strangers, rate)
-    return places.astype(np.float32)
-
-
-@kernel
-def _move(places: np.ndarray, linked: np.ndarray, strangers: np.ndarray, rate: float) -> None:
-    """One pass of gradient steps, where two points d apart are alike by 1 / (1 + d²)."""
-    for row in range(len(places)):
-        for other in linked[row]:
-            x, y = places[row, 0] - places[other, 0], places[row, 1] - places[other, 1]
-            pull = rate / (1 + x * x + y * y)
-            places[row, 0] -= pull * x
-            places[row, 1] -= pull * y
-            places[other, 0] += pull * x
-            places[other, 1] += pull * y
-        for other in strangers[row]:
-            x, y = places[row, 0] - places[other, 0], places[row, 1] - places[other, 1]
-            square = x * x + y * y
-            push = 2 * rate / ((0.05 + square) * (1 + square))
-            places[row, 0] += push * x
-            places[row, 1] += push * y
+    return DocumentMap(part, everything[drawn], lay_out(unit_rows(X)), len(everything))
 
 
 def error_groups(

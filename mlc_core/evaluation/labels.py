@@ -67,12 +67,6 @@ def best_own_threshold(truth: np.ndarray, scores: np.ndarray) -> float:
     return next((cut for cut in short if np.array_equal(scores >= cut, scores >= exact)), exact)
 
 
-def with_threshold(point: OperatingPoint, label: str, threshold: float | None) -> OperatingPoint:
-    """None hands the label back to the rule."""
-    thresholds = {name: value for name, value in point.thresholds.items() if name != label}
-    return point.changed(thresholds=thresholds | ({} if threshold is None else {label: threshold}))
-
-
 def score_range(scores: np.ndarray) -> tuple[float, float]:
     """0 to 1, widened to the next tenth where scores lie outside."""
     low, high = np.floor(float(scores.min()) * 10) / 10, np.ceil(float(scores.max()) * 10) / 10

@@ -5,14 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from mlc_core.errors import WorkbenchError
-from mlc_core.evaluation.curves import (
-    PLAIN_RULES,
-    Curve,
-    figures_at,
-    p_curve,
-    tunable_penalties,
-    with_rule,
-)
+from mlc_core.evaluation.curves import PLAIN_RULES, Curve, figures_at, p_curve, tunable_penalties
+from mlc_core.evaluation.moves import with_rule
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 

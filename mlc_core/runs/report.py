@@ -9,7 +9,7 @@ from plotly.offline import get_plotlyjs
 
 from mlc_core.data.summary import describe_reading
 from mlc_core.data.wording import counted
-from mlc_core.evaluation import curves, documents, glossary
+from mlc_core.evaluation import curves, documents, glossary, selection
 from mlc_core.evaluation.confusion import confusion
 from mlc_core.evaluation.differences import described
 from mlc_core.evaluation.labels import label_table
@@ -141,7 +141,7 @@ def _labels(run: Run, point: OperatingPoint) -> list[str]:
 
 
 def _errors(run: Run, point: OperatingPoint) -> list[str]:
-    worst = documents.select(run, point, documents.Filter(error="any", order="worst"))
+    worst = selection.select(run, point, selection.Filter(error="any", order="worst"))
     if not len(worst):
         return [_tag("p", "Every validation document got exactly its labels.")]
     parts, names = [], run.label_names

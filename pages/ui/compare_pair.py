@@ -12,8 +12,8 @@ from mlc_core.plots import comparison as plots
 from mlc_core.runs.store import RunInfo
 from pages.ui import shell, state
 from pages.ui.chart import chart
-from pages.ui.curves_widgets import average_control, points, query_select, set_query, share_column
 from pages.ui.text import percent, plain
+from pages.ui.widgets import average_control, points, query_select, set_query, share_column
 
 VIEW = "Two runs"
 _LISTED_DOCUMENTS = 500

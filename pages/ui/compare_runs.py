@@ -11,9 +11,9 @@ from mlc_core.runs.store import MAX_NAME_LENGTH, RunInfo
 from mlc_core.units import duration
 from pages.ui import shell, state
 from pages.ui.compare_pair import show_pair
-from pages.ui.curves_widgets import share_column
 from pages.ui.jobs import describe
 from pages.ui.text import plain
+from pages.ui.widgets import ask_and_delete, share_column
 
 _POLL_SECONDS = 0.5
 _NAMED_IN_A_WARNING = 5
@@ -131,17 +131,14 @@ def delete_button(title: str, runs: list[RunInfo]) -> None:
     """Asks first, naming the runs."""
 
     def delete() -> None:
-        with shell.refusals():
-            for info in runs:
-                state.workspace().delete_run(info.id)
-        state.forget_deleted()
+        for info in runs:
+            state.workspace().delete_run(info.id)
 
-    key = f"delete-{hash(tuple(info.id for info in runs))}"
-    with st.popover(title, disabled=not runs, key=key):
-        names = "; ".join(f"**{plain(info.name, 40)}**" for info in runs[:_NAMED_IN_A_WARNING])
-        more = len(runs) - _NAMED_IN_A_WARNING
-        st.markdown(f"Delete {names}{f' and {more} more' * (more > 0)}? This cannot be undone.")
-        st.button("Delete for good", type="primary", on_click=delete, key=f"{key}-sure")
+    names = "; ".join(f"**{plain(info.name, 40)}**" for info in runs[:_NAMED_IN_A_WARNING])
+    more = len(runs) - _NAMED_IN_A_WARNING
+    question = f"Delete {names}{f' and {more} more' * (more > 0)}?"
+    key = str(hash(tuple(info.id for info in runs)))
+    ask_and_delete(title, question, delete, key, disabled=not runs)
 
 
 def watch(runs: list[RunInfo]) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mlc_core.evaluation import glossary, labels
+from mlc_core.evaluation import glossary, labels, moves
 from mlc_core.evaluation.confusion import Confusion, confusion
 from mlc_core.evaluation.explanations import telling_words
 from mlc_core.evaluation.memory import remember
@@ -19,8 +19,8 @@ from mlc_core.plots.grids import confusion_map
 from mlc_core.plots.style import METRIC_NAMES
 from pages.ui import shell, tuning
 from pages.ui.chart import chart
-from pages.ui.curves_widgets import following, set_query, share_column
 from pages.ui.text import percent, plain
+from pages.ui.widgets import following, set_query, share_column
 
 _WORDS = 12
 _LISTED_PAIRS = 8
@@ -106,7 +106,7 @@ def _one_label(run: Run, point: OperatingPoint, label: int, figures: dict[str, A
     truth, scores = labels.label_scores(run, point, label)
 
     def set_threshold(threshold: float | None) -> None:
-        tuning.move(run, lambda point: labels.with_threshold(point, name, threshold))
+        tuning.move(run, lambda point: moves.with_threshold(point, name, threshold))
 
     own = point.thresholds.get(name)
     cut = point.p if own is None and point.rule == "threshold" else own

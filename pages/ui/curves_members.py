@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from mlc_core.evaluation import curves
+from mlc_core.evaluation import curves, moves
 from mlc_core.evaluation.comparison import compare
 from mlc_core.evaluation.glossary import CHOICE_NAMES
 from mlc_core.evaluation.wording import measure_title, penalty_name
@@ -16,7 +16,7 @@ from pages.ui import tuning
 from pages.ui.chart import chart
 from pages.ui.compare_pair import verdict
 from pages.ui.curves_summary import figure_table
-from pages.ui.curves_widgets import query_select
+from pages.ui.widgets import query_select
 
 _LABELS_ON_A_MAP = 25
 
@@ -48,9 +48,9 @@ def mix(run: Run, point: OperatingPoint, average: str) -> None:
         fixed, best = curves.alpha_curves(run, point, pair, average)
 
     def choose(alpha: float, p: float) -> None:
-        tuning.move(run, lambda point: curves.at_alpha(point, pair, alpha).changed(p=p))
+        tuning.move(run, lambda point: moves.at_alpha(point, pair, alpha).changed(p=p))
 
-    figure = against_alpha(fixed, best, average, pair, curves.alpha_of(point, pair))
+    figure = against_alpha(fixed, best, average, pair, moves.alpha_of(point, pair))
     chart(figure, "against-alpha", "F1 against the share of the first member", choose)
     st.caption(
         "α times the first member's scores plus 1 − α times the second's, under the current rule. "

@@ -7,8 +7,8 @@ from mlc_core.evaluation.wording import flattery, measure_title, written_figures
 from mlc_core.metrics import AVERAGES
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
-from pages.ui.curves_widgets import points
 from pages.ui.text import percent, run_notes
+from pages.ui.widgets import points
 
 
 def headline(run: Run, point: OperatingPoint, average: str) -> None:

@@ -4,8 +4,9 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from mlc_core.data.correcting import COLUMN_ROLES, options_that_apply
+from mlc_core.data.correcting import options_that_apply
 from mlc_core.data.dataset import Dataset
+from mlc_core.data.reading import ROLES as COLUMN_ROLES
 from mlc_core.data.reading import FileFormat, Question, Reading
 from mlc_core.data.summary import FORMAT_NAMES, labels_per_row
 from mlc_core.data.wording import counted

@@ -5,10 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from mlc_core.data.correcting import COLUMN_ROLES, with_correction, with_titles
+from mlc_core.data.correcting import with_correction, with_titles
 from mlc_core.data.dataset import Dataset
 from mlc_core.data.health import check_health
 from mlc_core.data.read import Upload, read_dataset
+from mlc_core.data.reading import ROLES as COLUMN_ROLES
 from mlc_core.data.reading import Question, Reading
 from mlc_core.errors import WorkbenchError
 from pages.ui import state
@@ -116,7 +117,7 @@ def _mend_again(dataset: Dataset, data_id: str, kinds: list[str]) -> None:
 
 
 def _in_use(dataset: Dataset) -> set[str]:
-    return {column for role in COLUMN_ROLES for column in getattr(dataset.reading, role) or ()}
+    return set(dataset.reading.columns_of())
 
 
 def _forget(data_id: str | None) -> None:

@@ -5,29 +5,26 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from mlc_core.evaluation import documents, glossary
+from mlc_core.evaluation import selection
 from mlc_core.evaluation.contributions import CHARACTERS_EXPLAINED, Explanation, explain
-from mlc_core.evaluation.document import NeighbourIndex, Scored, cuts, score_row, score_text
+from mlc_core.evaluation.nearest import NeighbourIndex
+from mlc_core.evaluation.scored import Scored, cuts, score_row, score_text
 from mlc_core.evaluation.wording import describe_rule
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.models.stacking import Mix
-from mlc_core.plots.documents import (
-    highlight_key,
-    highlighted,
-    label_chips,
-    scores_figure,
-    shares_figure,
-)
+from mlc_core.plots.documents import scores_figure, shares_figure
+from mlc_core.plots.markup import highlight_key, highlighted, label_chips
 from pages.ui import document_query as query
 from pages.ui import state
 from pages.ui.chart import chart
-from pages.ui.curves_widgets import following
 from pages.ui.document_list import PAGE_SIZE
+from pages.ui.document_members import WORDS_SHOWN, approximations, member_scores
 from pages.ui.document_table import similar_documents
 from pages.ui.text import plain
+from pages.ui.widgets import following
 
-NEIGHBOURS_SHOWN, WORDS_SHOWN = 5, 12
+NEIGHBOURS_SHOWN = 5
 LONGEST_TEXT = 200_000
 PART_NOTES = {
     "validation": "A validation row, scored by a fit that did not learn from it.",
@@ -36,11 +33,6 @@ PART_NOTES = {
     "untagged": "Not tagged yet; scored by the final model.",
     "unused": "Left out of training; scored by the final model.",
 }
-_SUMMANDS = {
-    "Base": "Where the member starts, before any word or feature counts.",
-    "+ Rest": "What the listed shares leave unexplained.",
-}
-METHODS = {"weights": "Exact", "votes": "Exact, for these neighbours", "left out": "Approximate"}
 
 
 def stored_row(run: Run, point: OperatingPoint, row: int, listed: np.ndarray | None) -> None:
@@ -64,7 +56,7 @@ def stored_row(run: Run, point: OperatingPoint, row: int, listed: np.ndarray | N
                 restore = st.session_state.update
                 st.button("Undo", disabled=edited == text, on_click=restore, args=[{key: text}])
                 st.caption("The data set is not changed.")
-    _members(run, scored, label, explanation)
+    member_scores(run, scored, label, explanation)
     _neighbours(run, scored, row)
 
 
@@ -81,7 +73,7 @@ def typed_text(run: Run, point: OperatingPoint) -> None:
     if text.strip():
         scored = score_text(run, point, text)
         _, label, explanation = _labels_and_words(run, scored, None)
-        _members(run, scored, label, explanation)
+        member_scores(run, scored, label, explanation)
         _neighbours(run, scored, None)
 
 
@@ -122,7 +114,7 @@ def _heading(run: Run, row: int, listed: np.ndarray | None) -> None:
         for name in dataset.reading.id_columns
         if name in dataset.columns
     ]
-    st.caption(" ".join([PART_NOTES[documents.PARTS[documents.part_numbers(run)[row]]], *ids]))
+    st.caption(" ".join([PART_NOTES[selection.PARTS[selection.part_numbers(run)[row]]], *ids]))
 
 
 def _labels_and_words(
@@ -182,7 +174,7 @@ def _words(scored: Scored, explanation: Explanation) -> None:
         chart(figure, "document-features", "The features that matter most")
     rough = any(member.method == "left out" for member in explanation.members.values())
     if rough or not isinstance(scored.model.combiner, Mix):
-        st.caption("These shares are approximate.", help=_approximations(scored, explanation))
+        st.caption("These shares are approximate.", help=approximations(scored, explanation))
 
 
 def _change(run: Run, before: Scored, after: Scored, label: int) -> str:
@@ -213,79 +205,6 @@ def _rule_sentence(run: Run, scored: Scored, label: int) -> str:
         f"{describe_rule(decision.rule, decision.p)}. A tick is the score that a label "
         "needs while the others keep theirs."
     )
-
-
-def _members(run: Run, scored: Scored, label: int, explanation: Explanation) -> None:
-    section = st.expander("Each member's score", key="documents-members", on_change="rerun")
-    if not section.open:
-        return
-    members, unit = explanation.members, "Words" if explanation.units.text else "Features"
-    with section:
-        st.markdown(
-            f"How each member arrives at its score for **{plain(run.label_names[label])}**:"
-        )
-        numbers = {
-            "Score": [scored.members[name][label] for name in members],
-            "Base": [member.base for member in members.values()],
-            f"+ {unit}": [member.shares.sum() for member in members.values()],
-            "+ Rest": [member.rest for member in members.values()],
-            "= Sum": [member.total for member in members.values()],
-        }
-        # Adding 0 turns −0 into 0.
-        numbers = {name: list(np.round(values, 3) + 0) for name, values in numbers.items()}
-        if not any(numbers["+ Rest"]):
-            del numbers["+ Rest"]
-        st.dataframe(
-            {
-                "Member": list(members),
-                **numbers,
-                "The sum is": [
-                    "The logit" if m.is_logit else "The score" for m in members.values()
-                ],
-                "Shares": [METHODS[member.method] for member in members.values()],
-            },
-            hide_index=True,
-            height="content",
-            column_config={
-                name: st.column_config.NumberColumn(format="%.3f", help=_SUMMANDS.get(name))
-                for name in numbers
-            }
-            | {"The sum is": st.column_config.TextColumn(help=glossary.LOGIT)},
-        )
-        st.caption(_approximations(scored, explanation))
-        name = st.selectbox("Strongest contributions of", list(members), width=360)
-        strongest = explanation.strongest(members[name].shares, WORDS_SHOWN)
-        x_title = f"Contribution to its {'logit' if members[name].is_logit else 'score'}"
-        chart(shares_figure(strongest, x_title, unit[:-1]), "member-words", "A member's words")
-
-        shown = scored.leading()
-        scores = {"Combined": scored.scores, **{name: scored.members[name] for name in members}}
-        st.markdown("The members' scores for the leading labels:")
-        st.dataframe(
-            {"Label": [run.label_names[at] for at in shown]}
-            | {name: values[shown] for name, values in scores.items()},
-            hide_index=True,
-            height="content",
-            column_config=dict.fromkeys(scores, st.column_config.NumberColumn(format="%.3f")),
-        )
-
-
-def _approximations(scored: Scored, explanation: Explanation) -> str:
-    notes = []
-    if rough := [name for name, m in explanation.members.items() if m.method == "left out"]:
-        notes.append(
-            f"The score of {', '.join(map(plain, rough))} is no sum over words or features. A "
-            "share there is how far it falls when that word is left out, or that feature is set to "
-            "its mean (a few at a time in a long document); the rest is what these falls miss."
-        )
-    if isinstance(scored.model.combiner, Mix):
-        notes.append("The colours add up the members' shares by their weights in the combiner.")
-    else:
-        notes.append(
-            f"{glossary.STACKER} This run's also weighs the other labels, so the colours "
-            "approximate it by the plain mean of the members' shares."
-        )
-    return " ".join(notes)
 
 
 def _neighbours(run: Run, scored: Scored, row: int | None) -> None:

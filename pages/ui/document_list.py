@@ -7,10 +7,10 @@ from typing import Any, cast
 import numpy as np
 import streamlit as st
 
-from mlc_core.evaluation import documents
+from mlc_core.evaluation import documents, selection, text_search
 from mlc_core.evaluation.document_map import error_groups, label_groups, map_documents
-from mlc_core.evaluation.documents import SCORED_PARTS, Filter, Outcomes
 from mlc_core.evaluation.memory import remember
+from mlc_core.evaluation.selection import SCORED_PARTS, Filter, Outcomes
 from mlc_core.evaluation.wording import describe_point
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Part, Run
@@ -86,7 +86,7 @@ def _selection(
 ) -> np.ndarray:
     scored = wanted.part in SCORED_PARTS
     outcomes = _outcomes(run_id, at, wanted.part, _run, _point) if scored else None
-    return documents.select(_run, _point, wanted, outcomes)
+    return selection.select(_run, _point, wanted, outcomes)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
@@ -97,7 +97,7 @@ def _outcomes(
 
 
 def _wanted(run: Run) -> Filter:
-    part = query.choice("part", documents.part_sizes(run)) or "validation"
+    part = query.choice("part", selection.part_sizes(run)) or "validation"
     wanted = Filter(part, query.text("search"), query.label(run))
     if part not in SCORED_PARTS:
         return wanted
@@ -111,7 +111,7 @@ def _wanted(run: Run) -> Filter:
 
 
 def _filters(run: Run, wanted: Filter) -> None:
-    unscored, sizes = wanted.part not in SCORED_PARTS, documents.part_sizes(run)
+    unscored, sizes = wanted.part not in SCORED_PARTS, selection.part_sizes(run)
     search, label, error, part, more = st.columns(
         [3, 3, 2.1, 2.5, 1.25], vertical_alignment="bottom"
     )
@@ -164,7 +164,7 @@ def _filters(run: Run, wanted: Filter) -> None:
 def _summary(run: Run, wanted: Filter, count: int) -> str:
     """It repeats the filters that are folded away."""
     part = "" if wanted.part == "all" else f"{wanted.part} "
-    total = documents.part_sizes(run)[wanted.part]
+    total = selection.part_sizes(run)[wanted.part]
     words = [f"**{count:,}** of {total:,} {part}documents"]
     if wanted.given is not None:
         words.append(f"wrongly given **{plain(run.label_names[wanted.given], 40)}**")
@@ -203,13 +203,13 @@ def _download(run: Run, point: OperatingPoint, rows: np.ndarray, label: int | No
 
 def _table(run: Run, point: OperatingPoint, wanted: Filter, rows: np.ndarray) -> None:
     predicted, confidence = documents.predict_rows(run, point, rows, wanted.label)
-    parts = [documents.PARTS[number] for number in documents.part_numbers(run)[rows]]
+    parts = [selection.PARTS[number] for number in selection.part_numbers(run)[rows]]
     documents_table(
         run,
         rows,
         documents.outcomes_by_name(run, rows, predicted, (wanted.label, wanted.given)),
         ("Top score" if wanted.label is None else "Label's score", confidence),
-        documents.search_terms(wanted.search),
+        text_search.search_terms(wanted.search),
         parts if wanted.part == "all" else None,
     )
 

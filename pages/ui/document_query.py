@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from mlc_core.models.run import Run
-from pages.ui.curves_widgets import following, set_query
+from pages.ui.widgets import following, set_query
 
 _LONGEST_NUMBER = 12
 

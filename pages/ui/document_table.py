@@ -7,7 +7,7 @@ import streamlit as st
 
 from mlc_core.evaluation.documents import previews, true_labels
 from mlc_core.models.run import Run
-from mlc_core.plots.documents import found_in, label_chips
+from mlc_core.plots.markup import found_in, label_chips
 from pages.ui import document_query as query
 
 CHARACTERS_SHOWN, LABEL_CHARACTERS = 200, 70

@@ -5,9 +5,9 @@ import streamlit as st
 from mlc_core.evaluation.lessons import blending
 from mlc_core.models.settings import preset
 from mlc_core.plots.lessons import blending as plots
-from pages.ui.curves_widgets import points
 from pages.ui.lesson_parts import IN_THE_URL, Carry, Lesson, plot
 from pages.ui.text import percent
+from pages.ui.widgets import points
 
 
 def _blend() -> Carry:

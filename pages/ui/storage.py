@@ -8,6 +8,7 @@ from mlc_core.runs.store import Workspace
 from mlc_core.units import size
 from pages.ui import state
 from pages.ui.text import plain
+from pages.ui.widgets import ask_and_delete
 
 
 def storage_panel() -> None:
@@ -49,12 +50,7 @@ def _run_row(workspace: Workspace, run_id: str, name: str, problem: str | None) 
 
 
 def _row(text: str, question: str, delete: Callable[[str], None], item_id: str) -> None:
-    def confirmed() -> None:
-        delete(item_id)
-        state.forget_deleted()
-
     row = st.container(horizontal=True, vertical_alignment="center", key=f"stored-{item_id}")
     row.markdown(text, width="stretch")
-    with row.popover("Delete", type="tertiary", key=f"ask-{item_id}"):
-        st.markdown(f"{question} This cannot be undone.")
-        st.button("Delete for good", key=f"delete-{item_id}", type="primary", on_click=confirmed)
+    with row:
+        ask_and_delete("Delete", question, lambda: delete(item_id), item_id, type="tertiary")

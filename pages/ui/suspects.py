@@ -13,9 +13,9 @@ from mlc_core.models.run import Run
 from mlc_core.runs import queue
 from pages.ui import document_query as query
 from pages.ui import shell, state
-from pages.ui.curves_widgets import following
 from pages.ui.jobs import follow_job
 from pages.ui.text import percent, plain
+from pages.ui.widgets import following
 
 PAGE_SIZE = 10
 KINDS = {"remove": "Labels to remove", "add": "Labels to add"}

@@ -17,8 +17,8 @@ from pages.ui import shell, state
 from pages.ui.chart import chart
 from pages.ui.compare_pair import show_pair
 from pages.ui.compare_runs import delete_button, open_run, watch
-from pages.ui.curves_widgets import average_control, query_select, set_query
 from pages.ui.text import percent, plain
+from pages.ui.widgets import average_control, query_select, set_query
 
 _DRAFT = "draft"
 

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from mlc_core.errors import WorkbenchError
-from mlc_core.evaluation import curves, glossary, search
+from mlc_core.evaluation import curves, glossary, moves, search
 from mlc_core.evaluation.glossary import CHOICE_NAMES
 from mlc_core.evaluation.wording import penalty_name
 from mlc_core.models.decision import RULES
@@ -14,8 +14,8 @@ from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.models.settings import Combiner, Rule
 from pages.ui import state
-from pages.ui.curves_widgets import average_control, following
 from pages.ui.text import plain
+from pages.ui.widgets import average_control, following
 
 
 def move(run: Run, step: Callable[[OperatingPoint], OperatingPoint]) -> None:
@@ -56,7 +56,7 @@ def controls(run: Run, point: OperatingPoint) -> str:
 
 
 def _choose_rule(run: Run, rule: Rule) -> None:
-    move(run, lambda point: curves.with_rule(point, rule))
+    move(run, lambda point: moves.with_rule(point, rule))
 
 
 def _p_slider(run: Run, point: OperatingPoint) -> None:
@@ -133,10 +133,10 @@ def _targets(run: Run, average: str) -> None:
 
 def _members(run: Run, point: OperatingPoint) -> None:
     def set_combiner(combiner: Combiner) -> None:
-        move(run, lambda point: curves.with_combiner(run, point, combiner))
+        move(run, lambda point: moves.with_combiner(run, point, combiner))
 
     def set_weight(name: str, weight: float) -> None:
-        move(run, lambda point: curves.with_weight(point, name, round(float(weight), 6)))
+        move(run, lambda point: moves.with_weight(point, name, round(float(weight), 6)))
 
     st.radio(
         "How the members' scores are joined",

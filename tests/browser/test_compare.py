@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from mlc_core.evaluation.comparison import compare
-from pages.ui.curves_widgets import points
+from pages.ui.widgets import points
 from tests.browser.charts import click_point, plot
 from tests.waiting import wait_until
 

@@ -1,11 +1,12 @@
 import json
+import re
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-from mlc_core.evaluation import curves, search
+from mlc_core.evaluation import curves, moves, search
 from mlc_core.evaluation.confusion import confusion
 from pages.ui.text import percent
 from tests.browser.charts import click_point, plot
@@ -71,7 +72,7 @@ def test_members_are_chosen_and_weighted(app, page, blend_run, blend_id):
     expect_point(app, page, blend_run, point)
     page.get_by_role("button", name="Combine members").click()
     page.get_by_role("slider", name="logistic C").first.press("End")
-    point = curves.with_weight(point, "logistic C=2", 1)
+    point = moves.with_weight(point, "logistic C=2", 1)
     expect_point(app, page, blend_run, point)
     page.get_by_text("A ridge regression for each label").click()
     expect_point(app, page, blend_run, point.changed(combiner="ridge"))
@@ -118,3 +119,14 @@ def test_markup_in_label_names_stays_text(app, page, blend_run):
     expect(plot(page, "confusion").locator(".ytick text").first).to_have_text(names[missed])
     link = page.get_by_test_id("stMain").get_by_role("link").first
     expect(link).to_contain_text(f"{names[given]} in place of {names[missed]}")
+
+
+def test_a_chosen_view_is_in_the_link_and_outlasts_a_move(app, page, blend_id):
+    app.open(page, "Curves", run=blend_id)
+    page.get_by_text("Along the file", exact=True).click()
+    expect(page).to_have_url(re.compile("view=Folds"))
+    app.settle(page)
+    page.get_by_role("button", name="Best F1").click()
+    expect(page).to_have_url(re.compile("at.p="))
+    page.reload()
+    expect(page.get_by_text("Stretches", exact=True)).to_be_visible()

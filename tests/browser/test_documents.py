@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 from mlc_core.data.dataset import Dataset, Documents, as_features, as_texts
 from mlc_core.data.sample import sample_dataset
-from mlc_core.evaluation.documents import Filter, select
 from mlc_core.evaluation.explanations import telling_words
+from mlc_core.evaluation.selection import Filter, select
 from mlc_core.models.pipeline import train
 from mlc_core.models.settings import preset
 from tests.browser.charts import click_point

@@ -7,7 +7,8 @@ import pytest
 
 from mlc_core.data.export import training_columns
 from mlc_core.data.summary import preview_columns
-from mlc_core.evaluation.documents import matches, previews
+from mlc_core.evaluation.documents import previews
+from mlc_core.evaluation.text_search import matches
 from mlc_core.features.numeric import fit_numbers
 from mlc_core.features.source import Source
 from mlc_core.storable import flatten, rebuild

@@ -7,7 +7,7 @@ from sklearn.metrics import f1_score
 from mlc_core import metrics
 from mlc_core.data.dataset import Dataset
 from mlc_core.errors import WorkbenchError
-from mlc_core.evaluation import curves
+from mlc_core.evaluation import moves
 from mlc_core.evaluation.comparison import compare
 from mlc_core.models.pipeline import train
 
@@ -39,7 +39,7 @@ def test_the_interval_is_that_of_paired_rows(blend_run):
 
 
 def test_changes_add_up_to_the_figures(blend_run):
-    alone = curves.mixed(blend_run.point, {"neighbours k=1": 1})
+    alone = moves.mixed(blend_run.point, {"neighbours k=1": 1})
     comparison = compare(blend_run, alone, blend_run, blend_run.point)
     places, gains = comparison.changed_documents()
     first, second = comparison.first.figures, comparison.second.figures

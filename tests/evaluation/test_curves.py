@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 from mlc_core import metrics
 from mlc_core.data import splits
 from mlc_core.data.sample import sample_dataset
-from mlc_core.evaluation import curves
+from mlc_core.evaluation import curves, moves
 from mlc_core.models.decision import RULES
 from mlc_core.models.member_settings import BASELINE
 from mlc_core.models.pipeline import train
@@ -97,8 +97,8 @@ def test_alpha_is_the_first_members_share(blend_run):
     wanted = metrics.figures(run.truth("validation"), 0.75 * first + 0.25 * second >= 0.3)
     assert fixed["micro_f1"][fixed["alpha"] == 0.75] == pytest.approx(wanted["micro_f1"])
     assert (best["micro_f1"] >= fixed["micro_f1"]).all()
-    assert curves.alpha_of(curves.at_alpha(point, pair, 0.75), pair) == 0.75
-    assert curves.alpha_of(point, pair) is None
+    assert moves.alpha_of(moves.at_alpha(point, pair, 0.75), pair) == 0.75
+    assert moves.alpha_of(point, pair) is None
 
 
 def test_folds_are_consecutive_and_cover_the_rows(blend_run):

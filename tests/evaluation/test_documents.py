@@ -8,9 +8,10 @@ import pytest
 
 from mlc_core.data.dataset import Dataset, Documents, as_features, as_texts
 from mlc_core.data.sample import sample_dataset
-from mlc_core.evaluation import documents
-from mlc_core.evaluation.document import NeighbourIndex, cuts, score_row, score_text
-from mlc_core.evaluation.documents import Filter, select
+from mlc_core.evaluation import documents, text_search
+from mlc_core.evaluation.nearest import NeighbourIndex
+from mlc_core.evaluation.scored import cuts, score_row, score_text
+from mlc_core.evaluation.selection import Filter, select
 from mlc_core.models.decision import RULES, Decision
 from mlc_core.models.pipeline import train
 from mlc_core.models.settings import preset
@@ -86,7 +87,7 @@ def test_search_wants_every_word_in_any_case_and_takes_signs_literally(run):
 def test_without_a_text_the_names_of_non_zero_features_are_searched():
     bag = Documents(None, as_features([[1, 0], [2, 1], [0, 0]]), ("Apple", "pear"))
     dataset, rows = Dataset.from_labels("d", bag, np.ones((3, 1)), ["a"]), np.arange(3)
-    found = [documents.matches(dataset, rows, s).tolist() for s in ("apple", "app pear", "fig")]
+    found = [text_search.matches(dataset, rows, s).tolist() for s in ("apple", "app pear", "fig")]
     assert found == [[True, True, False], [False, True, False], [False, False, False]]
     assert documents.previews(dataset, rows) == ["Apple = 1", "Apple = 2, pear = 1", ""]
 

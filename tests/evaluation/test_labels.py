@@ -3,7 +3,7 @@ import pytest
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import average_precision_score, f1_score, precision_recall_fscore_support
 
-from mlc_core.evaluation import labels
+from mlc_core.evaluation import labels, moves
 
 
 @pytest.fixture
@@ -42,9 +42,9 @@ def test_a_threshold_from_the_curve_gives_the_figures_shown_there(blend_run):
     curve = labels.threshold_curve(*labels.label_scores(blend_run, blend_run.point, label))
     assert curve["micro_recall"][0] == 1
     for place, threshold in enumerate(curve["p"].tolist()):
-        point = labels.with_threshold(blend_run.point, name, threshold)
+        point = moves.with_threshold(blend_run.point, name, threshold)
         assert labels.label_table(blend_run, point)["f1"][label] == curve["micro_f1"][place]
-    assert labels.with_threshold(point, name, None) == blend_run.point
+    assert moves.with_threshold(point, name, None) == blend_run.point
 
 
 def test_the_best_threshold_is_short_and_still_the_best(one_label):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mlc_core.errors import WorkbenchError
-from mlc_core.evaluation import curves, search
+from mlc_core.evaluation import curves, moves, search
 
 
 @pytest.mark.parametrize("average", ["micro", "macro", "example"])
@@ -12,7 +12,7 @@ def test_no_other_rule_p_or_penalty_alone_beats_the_best_f1(dictionary_run, aver
     run, name = dictionary_run, f"{average}_f1"
     found = search.best_f1(run, run.point.changed(p=0.95), average)
     rivals = [found.changed(penalty=penalty) for penalty in run.penalties()]
-    rivals += [curves.with_rule(found, rule) for rule in curves.PLAIN_RULES]
+    rivals += [moves.with_rule(found, rule) for rule in curves.PLAIN_RULES]
     best = max(run.curve("validation", rival)[name].max() for rival in rivals)
     assert run.figures("validation", found)[name] >= best - 1e-12
     assert search.best_f1(run, found, average) == found

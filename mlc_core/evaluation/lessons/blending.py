@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from mlc_core import metrics
-from mlc_core.evaluation import curves
+from mlc_core.evaluation import curves, moves
 from mlc_core.evaluation.lessons.corpus import ROWS, messages
 from mlc_core.models.decision import tune_labels
 from mlc_core.models.member_settings import (
@@ -76,7 +76,7 @@ def _mixes(pair: str) -> tuple[Run, dict[float, OperatingPoint], np.ndarray]:
     halves = {"split": {"test": 0, "validation": 0.5}}
     run = train(messages(), mix_settings(pair, 0.5).changed(halves))
     points = {
-        alpha: curves.best_p(run, curves.at_alpha(run.point, run.member_names, alpha), "micro")
+        alpha: curves.best_p(run, moves.at_alpha(run.point, run.member_names, alpha), "micro")
         for alpha in ALPHAS
     }
     f1 = [run.figures("validation", point)["micro_f1"] for point in points.values()]

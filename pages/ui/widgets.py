@@ -1,4 +1,4 @@
-"""Widgets that Curves and Compare share."""
+"""Widgets that several pages share."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,14 +6,14 @@ from typing import Any
 import streamlit as st
 
 from mlc_core.evaluation import glossary
-from mlc_core.metrics import AVERAGES
 from mlc_core.plots.style import numbered_apart
+from pages.ui import shell, state
 
 
 def average_control() -> str:
     chosen = st.segmented_control(
         "Averaging",
-        AVERAGES,
+        list(glossary.AVERAGES),
         default="micro",
         required=True,
         format_func=str.capitalize,
@@ -77,3 +77,18 @@ def share_column(title: str, about: str | None = None) -> Any:
 def points(difference: float) -> str:
     """A difference of two shares in percentage points: 0.012 is "+1.2"."""
     return f"{100 * difference:+z.1f}"
+
+
+def ask_and_delete(
+    title: str, question: str, delete: Callable[[], None], key: str, **button: Any
+) -> None:
+    """A button that asks first. `question` is read as markdown."""
+
+    def confirmed() -> None:
+        with shell.refusals():
+            delete()
+        state.forget_deleted()
+
+    with st.popover(title, key=f"ask-{key}", **button):
+        st.markdown(f"{question} This cannot be undone.")
+        st.button("Delete for good", key=f"delete-{key}", type="primary", on_click=confirmed)
