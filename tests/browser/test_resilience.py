@@ -79,6 +79,7 @@ def test_the_home_page_shows_the_disk_space_and_deletes(app, page, blend_run):
     run_id = app.workspace.save_run(blend_run)
     app.open(page)
     page.get_by_text("MB of disk space in use").click()
+    app.settle(page)
     page.locator(f".st-key-stored-{run_id}").get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete for good").click()
     expect(page.locator(f".st-key-stored-{run_id}")).to_be_hidden()
