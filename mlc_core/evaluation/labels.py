@@ -7,22 +7,20 @@ from mlc_core.evaluation.curves import Curve
 from mlc_core.evaluation.memory import remember
 from mlc_core.executor import in_threads, row_chunks
 from mlc_core.models.point import OperatingPoint
-from mlc_core.models.run import Part, Run
+from mlc_core.models.run import Run
 
 _CURVE_POINTS = 200
 
 
-def label_table(
-    run: Run, point: OperatingPoint, part: Part = "validation"
-) -> dict[str, np.ndarray]:
-    """(labels,) arrays: "support", "missed" and "extra" rows, "precision", "recall", "f1",
-    "average_precision" (NaN without support), and positive "training" rows."""
-    truth, given = run.truth(part), run.predictions(part, point)
+def label_table(run: Run, point: OperatingPoint) -> dict[str, np.ndarray]:
+    """On the validation rows, (labels,) arrays: "support", "missed" and "extra" rows, "precision",
+    "recall", "f1", "average_precision" (NaN without support), and positive "training" rows."""
+    truth, given = run.truth("validation"), run.predictions("validation", point)
     hits, chosen, support = (truth & given).sum(axis=0), given.sum(axis=0), truth.sum(axis=0)
     ranking = remember(
         run,
-        ("average precision", part, point.scores_key),
-        lambda: average_precisions(truth, run.scores(part, point)),
+        ("average precision", point.scores_key),
+        lambda: average_precisions(truth, run.scores("validation", point)),
     )
     return metrics.rates(hits, chosen, support) | {
         "support": support,
@@ -67,12 +65,6 @@ def best_own_threshold(truth: np.ndarray, scores: np.ndarray) -> float:
     exact = metrics.best_threshold(truth, scores)[0]
     short = (round(exact, decimals) for decimals in range(2, 7))
     return next((cut for cut in short if np.array_equal(scores >= cut, scores >= exact)), exact)
-
-
-def with_threshold(point: OperatingPoint, label: str, threshold: float | None) -> OperatingPoint:
-    """None hands the label back to the rule."""
-    thresholds = {name: value for name, value in point.thresholds.items() if name != label}
-    return point.changed(thresholds=thresholds | ({} if threshold is None else {label: threshold}))
 
 
 def score_range(scores: np.ndarray) -> tuple[float, float]:

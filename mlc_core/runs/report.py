@@ -9,12 +9,11 @@ from plotly.offline import get_plotlyjs
 
 from mlc_core.data.summary import describe_reading
 from mlc_core.data.wording import counted
-from mlc_core.evaluation import curves, documents
+from mlc_core.evaluation import curves, documents, glossary, selection
 from mlc_core.evaluation.confusion import confusion
 from mlc_core.evaluation.differences import described
 from mlc_core.evaluation.labels import label_table
-from mlc_core.metrics import AVERAGES, MEASURES
-from mlc_core.models.decision import RULES
+from mlc_core.evaluation.wording import describe_point, flattery, written_figures
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Part, Run
 from mlc_core.plots import curves as curve_plots
@@ -67,37 +66,22 @@ def report_html(run: Run, point: OperatingPoint | None = None, name: str = "Run"
 </body></html>"""
 
 
-def describe_point(point: OperatingPoint) -> str:
-    details = [f"{'k' if point.rule == 'top_k' else 'p'} = {point.p:g}"]
-    if point.penalty and "dictionary" in point.members:
-        own = point.per_label_penalty
-        details.append(
-            "one λ for each label" if own else f"λ = {curve_plots.penalty_name(point.penalty)}"
-        )
-    if len(point.members) > 1:
-        details.append(counted(len(point.members), "member"))
-    if point.thresholds:
-        details.append(f"{counted(len(point.thresholds), 'threshold')} set by hand")
-    return f"{RULES[point.rule].title}, {', '.join(details)}."
-
-
 def _figures(run: Run, point: OperatingPoint) -> list[str]:
     parts: list[Part] = ["validation", "test"] if len(run.split.test) else ["validation"]
     figures = {part: run.figures(part, point) for part in parts}
-    titles = {
-        f"{average}_{measure}": curve_plots.measure_title(average, measure)
-        for average in AVERAGES
-        for measure in reversed(MEASURES)
-    } | {"hamming_error": "Hamming error"}
-    rows = [[title, *(_share(at[key]) for at in figures.values())] for key, title in titles.items()]
+    columns = [written_figures(at) for at in figures.values()]
+    rows = [[title, *(column[title] for column in columns)] for title in columns[0]]
     absent = (at["labels_without_positives"] for at in figures.values())
     rows.append(["Labels with no row (0 in the macro figures)", *map(str, absent)])
     heads = (f"{part.capitalize()}, {counted(len(run.rows(part)), 'row')}" for part in parts)
     return [
         _tag("p", f"The operating point: {describe_point(point)}"),
+        _aside(glossary.OPERATING_POINT),
         _table(["", *heads], rows, kind="numbers"),
+        _aside(" ".join([glossary.MEASURES["f1"], *glossary.AVERAGES.values()])),
         _aside(
-            "Choices were made on the validation rows. The curves, labels and errors are theirs."
+            "Choices were made on the validation rows. The curves, labels and errors are theirs. "
+            + (flattery(point) or "")
         ),
     ]
 
@@ -128,7 +112,7 @@ def _curves(run: Run, point: OperatingPoint) -> list[str]:
     del by_rule["top_k"]
     figures = [
         curve_plots.against_p(curve, "micro", point.rule, point.p, margins),
-        curve_plots.precision_recall(curve, "micro", point.p, margins),
+        curve_plots.precision_recall(curve, "micro", point.rule, point.p, margins),
         curve_plots.rules_against_p(by_rule, "micro", point.rule, point.p),
     ]
     if curves.tunable_penalties(run, point):
@@ -151,12 +135,13 @@ def _labels(run: Run, point: OperatingPoint) -> list[str]:
     ]
     return [
         _plots(f1_against_support(table, run.label_names)),
+        _aside(glossary.SUPPORT),
         _table(["Label", "Support", "Missed", "Extra", *shares.values()], rows, kind="numbers"),
     ]
 
 
 def _errors(run: Run, point: OperatingPoint) -> list[str]:
-    worst = documents.select(run, point, documents.Filter(error="any", order="worst"))
+    worst = selection.select(run, point, selection.Filter(error="any", order="worst"))
     if not len(worst):
         return [_tag("p", "Every validation document got exactly its labels.")]
     parts, names = [], run.label_names
@@ -178,19 +163,22 @@ def _errors(run: Run, point: OperatingPoint) -> list[str]:
         *parts,
         _tag("h3", "The most confident mistakes"),
         _aside(f"Of {counted(len(worst), 'document')} with a mistake. Some may be wrongly tagged."),
-        _table(["Row", "Document", *map(str.capitalize, kinds)], mistakes, "mistakes"),
+        _table(["No.", "Document", *map(str.capitalize, kinds)], mistakes, "mistakes"),
     ]
 
 
 def _settings(run: Run, point: OperatingPoint) -> list[str]:
     by_hand = point.combiner == "weights"
     members = (f"{name} × {point.weights[name]:g}" if by_hand else name for name in point.members)
-    tuned = {"members in use": ", ".join(members), "combiner in use": point.combiner}
+    tuned = {
+        "members in use": ", ".join(members),
+        "combiner in use": glossary.CHOICE_NAMES[point.combiner],
+    }
     tuned |= {f"threshold for {name}": f"{value:g}" for name, value in point.thresholds.items()}
     return [
         _table(["As tuned", ""], tuned.items()),
         _table(["As trained", ""], described(run.resolved).items()),
-        *(_tag("p", note) for note in run.notes),
+        *(_tag("p", glossary.explained(note)) for note in run.notes),
         f"<details><summary>As a settings file</summary>{_tag('pre', run.settings.to_toml())}"
         "</details>",
     ]

@@ -3,18 +3,20 @@
 import numpy as np
 import streamlit as st
 
-from mlc_core.evaluation import curves
+from mlc_core.evaluation import curves, moves
 from mlc_core.evaluation.comparison import compare
+from mlc_core.evaluation.glossary import CHOICE_NAMES
+from mlc_core.evaluation.wording import measure_title, penalty_name
 from mlc_core.models.decision import MIN_POSITIVES
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
 from mlc_core.plots import grids
-from mlc_core.plots.curves import against_alpha, measure_title, penalty_name
+from mlc_core.plots.curves import against_alpha
 from pages.ui import tuning
 from pages.ui.chart import chart
 from pages.ui.compare_pair import verdict
 from pages.ui.curves_summary import figure_table
-from pages.ui.curves_widgets import query_select
+from pages.ui.widgets import query_select
 
 _LABELS_ON_A_MAP = 25
 
@@ -46,9 +48,9 @@ def mix(run: Run, point: OperatingPoint, average: str) -> None:
         fixed, best = curves.alpha_curves(run, point, pair, average)
 
     def choose(alpha: float, p: float) -> None:
-        tuning.move(run, lambda point: curves.at_alpha(point, pair, alpha).changed(p=p))
+        tuning.move(run, lambda point: moves.at_alpha(point, pair, alpha).changed(p=p))
 
-    figure = against_alpha(fixed, best, average, pair, curves.alpha_of(point, pair))
+    figure = against_alpha(fixed, best, average, pair, moves.alpha_of(point, pair))
     chart(figure, "against-alpha", "F1 against the share of the first member", choose)
     st.caption(
         "α times the first member's scores plus 1 − α times the second's, under the current rule. "
@@ -68,9 +70,10 @@ def stacking(run: Run, point: OperatingPoint, average: str) -> None:
             width=260,
         )
     shown = order[start : start + _LABELS_ON_A_MAP]
-    unused = " They are not in use: choose ridge under Combine members to take them."
+    unused = f" To use them, choose “{CHOICE_NAMES['ridge']}” under Combine members."
     st.caption(
-        f"The weights of each label's ridge regression.{unused * (point.combiner != 'ridge')} "
+        "Stacking learns how much to trust each member. These are the weights that a ridge "
+        f"regression finds for each label.{unused * (point.combiner != 'ridge')} "
         f"Labels with fewer than {MIN_POSITIVES} validation rows share one set."
     )
     weights = ridge.weights.T[shown]  # type: ignore[union-attr]

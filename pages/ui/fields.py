@@ -1,6 +1,5 @@
 """A widget for any field of the settings, from its type, title and description."""
 
-import re
 from collections.abc import Sequence
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -8,23 +7,11 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import streamlit as st
 from pydantic import BaseModel
 
+from mlc_core.evaluation.glossary import CHOICE_NAMES, explained
 from mlc_core.models.decision import RULES
+from mlc_core.models.editing import typed_numbers
 
 AUTOMATIC = "Automatic"
-CHOICE_NAMES = {
-    "micro_f1": "Micro F1",
-    "macro_f1": "Macro F1",
-    "example_f1": "Example F1",
-    "recall_floor": "Precision, with a recall floor",
-    "ngrams": "Word pairs and pieces",
-    "shared": "One stacker for all labels",
-    "ridge": "A ridge regression for each label",
-    "weights": "Weights set by hand",
-    "pca+encodings": "PCA + encodings",
-    "pca": "PCA",
-    "normalised+encodings": "Normalised + encodings",
-    "svm": "Linear SVM",
-}
 
 
 def field_row(
@@ -45,7 +32,7 @@ def field_input(section: BaseModel, name: str, key: str) -> Any:
     kind, optional = _unwrapped(field.annotation)
     shared: dict[str, Any] = {
         "label": field.title,
-        "help": field.description,
+        "help": explained(field.description or ""),
         "key": f"{key}.{name}",
     }
     if kind is bool:
@@ -66,7 +53,7 @@ def field_input(section: BaseModel, name: str, key: str) -> Any:
         text = st.text_input(
             value=", ".join(repr(item).removesuffix(".0") for item in value), **shared
         )
-        return re.findall(r"[^\s,;]+", text)
+        return typed_numbers(text)
     # A number box cannot be emptied once it has a default, so the value goes in as its state.
     st.session_state.setdefault(shared["key"], value if value is None else kind(value))
     step = 1 if kind is int else 0.05 if (value or 0.5) >= 0.05 else 0.01

@@ -13,9 +13,9 @@ from mlc_core.models.run import Run
 from mlc_core.runs import queue
 from pages.ui import document_query as query
 from pages.ui import shell, state
-from pages.ui.curves_widgets import following
 from pages.ui.jobs import follow_job
 from pages.ui.text import percent, plain
+from pages.ui.widgets import following
 
 PAGE_SIZE = 10
 KINDS = {"remove": "Labels to remove", "add": "Labels to add"}
@@ -69,8 +69,8 @@ def review(run: Run, point: OperatingPoint) -> None:
 
 def _invitation(run_id: str) -> None:
     st.markdown(
-        "Wrong labels in the training data hold a model back. A cross-validation finds the given "
-        "labels that the model most confidently disputes, and no model judges a row that it "
+        "Wrong labels in the training data hold a model back. A cross-validation finds those of "
+        "your labels that the model most confidently disputes, and no model judges a row that it "
         "trained on. It takes several times as long as training. Your upload and the test rows "
         "never change."
     )

@@ -1,8 +1,8 @@
 """Set up a sweep, and watch it fill."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
-import numpy as np
 import streamlit as st
 
 from mlc_core.evaluation import sweeps
@@ -17,8 +17,8 @@ from pages.ui import shell, state
 from pages.ui.chart import chart
 from pages.ui.compare_pair import show_pair
 from pages.ui.compare_runs import delete_button, open_run, watch
-from pages.ui.curves_widgets import average_control, query_select, set_query
 from pages.ui.text import percent, plain
+from pages.ui.widgets import average_control, query_select, set_query
 
 _DRAFT = "draft"
 
@@ -60,20 +60,21 @@ def _new_sweep(runs: list[RunInfo]) -> None:
     )
     texts = {}
     for column, key in zip(st.columns(2), chosen, strict=False):
-        suggested = ", ".join(f"{value:g}" for value in axes[key].suggested)
         title = f"Values of {axes[key].title}"
-        texts[key] = column.text_input(title, suggested, help=axes[key].help)
+        texts[key] = column.text_input(title, _listed(axes[key].suggested), help=axes[key].help)
     if not chosen:
         return
     with shell.refusals():
-        planned = sweeps.plan(base, {key: sweeps.parse_values(texts[key]) for key in chosen})
+        values = {key: sweeps.parse_values(texts[key]) for key in chosen}
+        planned = sweeps.plan(base, values)
         seconds = sum(_seconds(data_id, settings.model_dump_json()) for _, settings in planned)
         row = st.container(horizontal=True, vertical_alignment="center")
         # Not a callback: that would queue the values from before the last edit.
         pressed = row.button("Queue the runs", type="primary", icon=":material/play_arrow:")
+        understood = "; ".join(f"{axes[key].title} = {_listed(values[key])}" for key in chosen)
         row.markdown(
-            f"{len(planned)} runs on {plain(dataset.name, 50)}: about {duration(seconds)}, less "
-            "where they can reuse each other's stages."
+            f"{len(planned)} runs on {plain(dataset.name, 50)}, with {plain(understood)}: about "
+            f"{duration(seconds)}, less where they can reuse each other's stages."
         )
         if pressed:
             tag = sweeps.new_tag(chosen)
@@ -82,6 +83,10 @@ def _new_sweep(runs: list[RunInfo]) -> None:
             set_query(sweep=tag)
             st.session_state["sweeps-queued"] = st.session_state.get("sweeps-queued", 0) + 1
             st.rerun()
+
+
+def _listed(values: Sequence[float]) -> str:
+    return ", ".join(f"{value:g}" for value in values)
 
 
 @st.cache_data(max_entries=256, show_spinner=False)
@@ -103,15 +108,14 @@ def _results(by_tag: dict[str, list[RunInfo]]) -> None:
     runs = by_tag[tag]
     swept = sweeps.tagged_axes(tag, runs[0].settings)
     ticks, places = sweeps.arranged(swept, [info.settings for info in runs])
-    f1 = np.array([info.validation.get(f"{average}_f1", np.nan) for info in runs])
-    ranked = [runs[place] for place in np.argsort(-f1) if runs[place].finished]
+    cells, order = sweeps.standings(places, [info.validation for info in runs], average)
+    ranked = [runs[place] for place in order]
 
     def against_best(*cell: int) -> None:
         clicked = runs[places[cell]]
         if len(ranked) > 1:
             show_pair((ranked[1] if clicked is ranked[0] else clicked).id, ranked[0].id)
 
-    cells = np.where(places < 0, np.nan, f1[places])
     figure = sweep_figure([axis.title for axis in swept], ticks, cells, average)
     chart(
         figure, "sweep-figure", "Validation F1 for each value of the swept settings", against_best
@@ -123,7 +127,8 @@ def _results(by_tag: dict[str, list[RunInfo]]) -> None:
     watch(runs)
     with st.container(horizontal=True, vertical_alignment="center"):
         if ranked:
-            best = f"Best: **{plain(ranked[0].name, 70)}**, {percent(np.nanmax(f1))}"
+            f1 = ranked[0].validation[f"{average}_f1"]
+            best = f"Best: **{plain(ranked[0].name, 70)}**, {percent(f1)}"
             st.markdown(best, width="stretch")
             if st.button("Open the best", icon=shell.ICONS["Curves"]):
                 open_run(ranked[0].id)

@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 from mlc_core.data.dataset import Dataset, Documents, as_features, as_texts
 from mlc_core.data.sample import sample_dataset
-from mlc_core.evaluation.documents import Filter, select
 from mlc_core.evaluation.explanations import telling_words
+from mlc_core.evaluation.selection import Filter, select
 from mlc_core.models.pipeline import train
 from mlc_core.models.settings import preset
 from tests.browser.charts import click_point
@@ -204,7 +204,7 @@ def test_atoms_of_numeric_data_lead_to_documents_and_their_features(app, page):
     expect(page.get_by_role("heading", name="Atom ")).not_to_have_text(first)
     app.settle(page)
     lines(page).first.get_by_role("button").click()
-    expect(page.get_by_text("in-sample")).to_be_visible()
+    expect(page.get_by_text("too good")).to_be_visible()
     expect(page.locator(".st-key-document-words")).to_contain_text("gauge 0 =")
     expect(page.get_by_text("These shares are approximate")).to_be_visible()
     app.settle(page)
