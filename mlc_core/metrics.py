@@ -7,6 +7,7 @@ from mlc_core.executor import in_threads, row_chunks
 
 AVERAGES = ("micro", "macro", "example")
 MEASURES = ("precision", "recall", "f1")
+_BINS = 4096
 
 
 def rates(hits: np.ndarray, given: np.ndarray, true: np.ndarray) -> dict[str, np.ndarray]:
@@ -41,7 +42,7 @@ def sweep(truth: np.ndarray, strengths: np.ndarray, cuts: np.ndarray) -> dict[st
     order = np.argsort(cuts, kind="stable")
     rising = np.asarray(cuts, np.float32)[order]
     chunks = in_threads(
-        lambda c: _tally(truth[c], strengths[c], rising), row_chunks(len(truth), 1024)
+        lambda c: counts_by_cut(truth[c], strengths[c], rising), row_chunks(len(truth), 1024)
     )
     hits, given, true, example = (np.sum(part, axis=0) for part in zip(*chunks, strict=True))
     hits, given = (np.cumsum(counts[::-1], axis=0)[::-1] for counts in (hits, given))
@@ -58,13 +59,21 @@ def sweep(truth: np.ndarray, strengths: np.ndarray, cuts: np.ndarray) -> dict[st
     return {name: values[np.argsort(order)] for name, values in result.items()}
 
 
-def _tally(truth: np.ndarray, strengths: np.ndarray, cuts: np.ndarray) -> tuple:
+def counts_by_cut(truth: np.ndarray, strengths: np.ndarray, cuts: np.ndarray) -> tuple:
     """Hits and given labels (cuts, labels) by the highest cut that they pass, true labels
     (labels,), and the sums (3, cuts) of the rows' precision, recall and F1."""
     hits, given = np.zeros((2, len(cuts), truth.shape[1]), np.int64)
     totals = hits, given, np.zeros(truth.shape[1], np.int64), np.zeros((3, len(cuts)))
-    _add_rows(truth, strengths, cuts, totals, *np.zeros((2, len(cuts)), np.int64))
+    finite = cuts[np.isfinite(cuts)] if np.isfinite(cuts).any() else np.zeros(1)
+    scale = float(finite[0]), _BINS / (float(finite[-1]) - float(finite[0]) or 1)
+    scratch = np.zeros(_BINS + 2, np.int32), *np.zeros((2, len(cuts)), np.int64)
+    _add_rows(truth, strengths, cuts, scale, totals, *scratch)
     return totals
+
+
+@exact_kernel
+def _bin(strength: float, scale: tuple[float, float]) -> int:
+    return int(min(max((strength - scale[0]) * scale[1], 0.0), _BINS))
 
 
 @exact_kernel
@@ -72,12 +81,19 @@ def _add_rows(
     truth: np.ndarray,
     strengths: np.ndarray,
     cuts: np.ndarray,
+    scale: tuple[float, float],
     totals: tuple,
+    cuts_below: np.ndarray,
     row_hits: np.ndarray,
     row_given: np.ndarray,
 ) -> None:
     hits, given, true, example = totals
     rows, labels = truth.shape
+    # Most bins hold no cut, so a strength's bin nearly always spares the search.
+    for cut in range(len(cuts)):
+        cuts_below[_bin(cuts[cut], scale) + 1] += 1
+    for place in range(_BINS + 1):
+        cuts_below[place + 1] += cuts_below[place]
     for row in range(rows):
         row_true = 0
         for label in range(labels):
@@ -86,11 +102,8 @@ def _add_rows(
         for label in range(labels):
             strength = strengths[row, label]
             if strength >= cuts[0]:
-                # Most pairs are weak, so the search gallops up from the lowest cut.
-                low, high = 0, 1
-                while high < len(cuts) and cuts[high] <= strength:
-                    low, high = high, 2 * high + 1
-                high = min(high, len(cuts))
+                place = _bin(strength, scale)
+                low, high = cuts_below[place] - 1, np.int64(cuts_below[place + 1])
                 while high - low > 1:
                     middle = (low + high) // 2
                     low, high = (middle, high) if cuts[middle] <= strength else (low, middle)

@@ -1,5 +1,7 @@
 """Short lessons, each at its own URL."""
 
+import streamlit as st
+
 from pages.ui import shell
 
 shell.page("Learn")
@@ -7,4 +9,5 @@ shell.page("Learn")
 # This loads the numeric kernels, which the title has no need to wait for.
 from pages.ui.lessons import show_lessons  # noqa: E402
 
-show_lessons()
+# A fragment, so that a move redraws nothing else.
+st.fragment(show_lessons)()

@@ -108,7 +108,8 @@ def copy_numbers(documents: Documents) -> np.ndarray:
             pairs *= np.uint64(multiplier)
             pairs ^= pairs >> 31
         keys += np.diff(np.r_[np.uint64(0), np.cumsum(pairs)][features.indptr])
-    return np.unique(keys, return_inverse=True)[1]
+        return np.unique(keys, return_inverse=True)[1]
+    return keys.astype(np.int64)
 
 
 def split_rows(dataset: Dataset, settings: SplitSettings, seed: int = 0) -> Split:

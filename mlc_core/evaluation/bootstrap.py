@@ -8,7 +8,7 @@ percentiles would miss the figure itself.
 
 import numpy as np
 
-from mlc_core.metrics import MEASURES, _tally, rates
+from mlc_core.metrics import MEASURES, counts_by_cut, rates
 
 _STANDARD_DEVIATIONS = 1.96
 
@@ -32,7 +32,7 @@ def draw_figures(
     order = np.argsort(cuts)
     rising, back = np.asarray(cuts, np.float32)[order], np.argsort(order)
     strengths = np.asarray(strengths, np.float32)
-    tallies = (_tally(truth[rows], strengths[rows], rising) for rows in dealt)
+    tallies = (counts_by_cut(truth[rows], strengths[rows], rising) for rows in dealt)
 
     def drawn(by_block: np.ndarray) -> np.ndarray:
         return np.tensordot(times.astype(np.float32), by_block, axes=1)

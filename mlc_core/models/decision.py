@@ -193,6 +193,6 @@ RULES: dict[Rule, RuleKind] = {
         _SHARES,
     ),
     "top_k": RuleKind(
-        "Top k", "The p labels with the highest scores.", _top_k, np.arange(1.0, MAX_TOP_K + 1)
+        "Top k", "The k labels with the highest scores.", _top_k, np.arange(1.0, MAX_TOP_K + 1)
     ),
 }

@@ -100,7 +100,7 @@ def _decision(run: Run) -> Iterator[str]:
     wishes, point = run.resolved.decision, run.point
     if wishes.p is not None:
         return
-    chosen = f"{RULES[point.rule].title} at p = {point.p:g}"
+    chosen = f"{RULES[point.rule].title} at {'k' if point.rule == 'top_k' else 'p'} = {point.p:g}"
     if wishes.goal != "recall_floor":
         yield f"{chosen} was best for {_GOALS[wishes.goal]} on the validation rows."
     elif run.figures("validation")["micro_recall"] >= wishes.recall_floor:

@@ -28,15 +28,15 @@ def p_title(rule: Rule) -> str:
 def line(
     x: Any, y: Any, name: str, look: Mapping[str, Any], choices: Sequence[Any] | None = None
 ) -> dict[str, Any]:
-    """A trace. Only markers can be clicked, so a long line has unseen ones."""
+    """A trace, with markers if it is short."""
     return {
         "type": "scatter",
         "x": np.asarray(x).tolist(),
         "y": np.round(np.asarray(y, float), 5).tolist(),
         "name": name,
-        "mode": "lines+markers" if choices or len(x) <= _MOST_MARKERS else "lines",
+        "mode": "lines+markers" if len(x) <= _MOST_MARKERS else "lines",
         "line": {"width": 2.5, **look},
-        "marker": {"size": 6, "color": look["color"] if len(x) <= _MOST_MARKERS else _UNSEEN},
+        "marker": {"size": 6, "color": look["color"]},
         "customdata": choices,
     }
 
@@ -82,7 +82,7 @@ def _measures(
         | {"hoverinfo": "skip"}
         for name in MEASURES
     ]
-    # One row of unseen markers takes the hovers and clicks for all three lines.
+    # One unseen line takes the hovers and clicks for all three lines.
     readings = [
         f"Precision {precision:.1%}<br>Recall {recall:.1%}<br>F1 {f1:.1%}"
         for precision, recall, f1 in zip(*(curve[f"{average}_{n}"] for n in MEASURES), strict=True)
@@ -90,7 +90,7 @@ def _measures(
     choices = [[value] for value in x.tolist()]
     picker = line(x, values["f1"], "", {"color": _UNSEEN}, choices)
     traces.append(
-        picker | {"mode": "markers", "text": readings, "hoverinfo": "x+text", "showlegend": False}
+        picker | {"mode": "lines", "text": readings, "hoverinfo": "x+text", "showlegend": False}
     )
     if chosen is not None:
         traces.append(ring([chosen] * 3, [np.interp(chosen, x, y) for y in values.values()]))

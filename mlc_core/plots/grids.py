@@ -67,7 +67,7 @@ def grid(
         showscale=False,
         **{"colorscale": _GREENS} | look,
     )
-    # A heat map's own cells cannot be selected, so unseen markers lie over them.
+    # A heat map's own cells take clicks even where empty, so unseen markers do that.
     return figure.add_scatter(
         x=column.tolist(),
         y=row.tolist(),

@@ -1,6 +1,7 @@
 """A storable object as a folder: its JSON tree, and one memory-mapped file of its arrays."""
 
 import json
+import math
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mlc_core.executor import in_threads
 from mlc_core.runs.files import atomic, read_record, refusing_damage, write_record
 from mlc_core.storable import flatten, rebuild
 
@@ -44,13 +46,18 @@ def read_bundle(folder: Path, subject: str) -> Any:
     index = read_record(folder / "index.json", subject)
     with refusing_damage(subject):
         # Copy-on-write, because Numba compiles apart for read-only arrays.
-        mapped = np.asarray(np.memmap(folder / "arrays.bin", np.uint8, mode="c"))
-        arrays = {}
-        for name, (dtype, shape, order, start, checksum) in index["arrays"].items():
-            raw = mapped[start : start + np.dtype(dtype).itemsize * int(np.prod(shape))]
-            if _checksum(raw) != checksum:
-                raise ValueError(f"array {name} has changed")
-            arrays[name] = raw.view(dtype).reshape(shape, order=order)
+        mapped = np.memmap(folder / "arrays.bin", np.uint8, mode="c").data
+
+        def array(place: list) -> np.ndarray:
+            dtype, shape, order, start, checksum = place
+            # Not a view of one large array, since SciPy copies those.
+            values = np.frombuffer(mapped, dtype, math.prod(shape), start)
+            if _checksum(values.view(np.uint8)) != checksum:
+                raise ValueError("an array has changed")
+            return values.reshape(shape, order=order)
+
+        places = index["arrays"]
+        arrays = dict(zip(places, in_threads(array, places.values()), strict=True))
         text = (folder / "tree.json").read_bytes()
         if zlib.crc32(text) != index["tree"]:
             raise ValueError("the tree has changed")

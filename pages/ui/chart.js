@@ -23,14 +23,15 @@ function themeOf(element) {
   const value = (name) => style.getPropertyValue(`--st-${name}`).trim();
   const [text, ground, grid] = ["text-color", "background-color", "border-color-light"].map(value);
   const font = { family: value("font"), size: 12, color: text };
-  const axis = { linecolor: grid, gridcolor: grid, zerolinecolor: grid, title: { standoff: 10 } };
+  const axis = { linecolor: grid, gridcolor: grid, zerolinecolor: grid, ticklabelstandoff: 4 };
+  axis.title = { standoff: 10, font: { size: 13 } };
   return {
     layout: {
       font,
       paper_bgcolor: ground,
       plot_bgcolor: ground,
-      xaxis: { ...axis, showgrid: false, title: { ...axis.title, font: { size: 13 } } },
-      yaxis: { ...axis, title: { ...axis.title, font: { size: 13 } } },
+      xaxis: { ...axis, showgrid: false },
+      yaxis: axis,
       title: { font: { weight: 600 } },
       hoverlabel: { bgcolor: ground, bordercolor: value("border-color"), font },
       modebar: { bgcolor: "transparent", color: value("gray-color"), activecolor: text },
@@ -73,11 +74,16 @@ class Chart {
     const Plotly = await library();
     const { clientWidth: width, clientHeight: height } = this.frame;
     const template = themeOf(this.frame);
-    const shown = JSON.stringify([width, height, template]) + this.data.figure;
-    if (!width || shown === this.shown) return;
-    const isNew = !this.shown;
-    this.shown = shown;
-    const { data, layout } = JSON.parse(this.data.figure);
+    const [look, figure] = [JSON.stringify([width, height, template]), this.data.figure];
+    if (!width || (look === this.look && figure === this.figure)) return;
+    const { data, layout } = JSON.parse(figure);
+    // Starting from the margins that it has spares Plotly a second pass, and the axes a jump.
+    if (look === this.look) {
+      const { l, r, t, b } = this.plot._fullLayout._size;
+      layout.margin = { ...layout.margin, l, r, t, b };
+    }
+    const isNew = !this.look;
+    Object.assign(this, { look, figure });
     await Plotly.react(this.plot, data, { ...layout, template, width, height }, configOf(layout));
     if (isNew) this.listen();
   }

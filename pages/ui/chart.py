@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
-_FRAME = '<div class="chart" role="figure" data-testid="chart" style="overflow: clip"></div>'
+_FRAME = '<div class="chart" role="figure" data-testid="chart" style="contain: strict"></div>'
 
 
 def library_route() -> Route:

@@ -47,7 +47,10 @@ def _figures(figures: dict[str, float], rows: str) -> None:
 
 def reproduce_panel(run: Run, info: RunInfo) -> None:
     """The settings file, command and Python that train a run again."""
-    with st.expander("Reproduce this run"):
+    # Only when it is open, since a browser is slow to load the colouring of code.
+    if not (panel := st.expander("Reproduce this run", key="reproduce", on_change="rerun")).open:
+        return
+    with panel:
         st.download_button(
             "Download settings", run.settings.to_toml(), reproduce.SETTINGS_FILE, on_click="ignore"
         )

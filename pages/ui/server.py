@@ -15,6 +15,7 @@ from pages.ui.text import plain
 
 # Held while pandas loads: Plotly, in another thread, would take it half-imported.
 LOADING_PANDAS = threading.Lock()
+_SLOW_TO_LOAD = "curves_views", "curves_labels", "data_sources", "document_views", "lessons"
 
 
 @asynccontextmanager
@@ -53,7 +54,8 @@ def prepare_other_pages() -> None:
         from mlc_core.runs.warming import load_tuning_kernels
 
         load_tuning_kernels()
-        importlib.import_module("mlc_core.data.read")
+        for name in _SLOW_TO_LOAD:
+            importlib.import_module(f"pages.ui.{name}")
 
     threading.Thread(target=load, daemon=True).start()
 
