@@ -30,6 +30,7 @@ def home() -> None:
     storage_panel()
     shell.preload_widgets()
     server.prepare_other_pages()
+    state.open_run_ahead()
 
 
 # Streamlit imports this file once, to find the server, and runs it as a script for each visit.

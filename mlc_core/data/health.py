@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from mlc_core.data.copies import copy_numbers
 from mlc_core.data.dataset import Dataset, Documents
 from mlc_core.data.labels import indicator
 from mlc_core.data.leaks import category_spans, find_leaks
-from mlc_core.data.splits import copy_numbers
 from mlc_core.data.table import filled
 from mlc_core.data.wording import counted, listed, quoted
 
@@ -73,7 +73,8 @@ def _removal(dataset: Dataset, unwanted: np.ndarray, why: str) -> dict:
 def shared_rows(dataset: Dataset, copies: np.ndarray) -> np.ndarray:
     """(rows,) the training and test rows whose document is in both files."""
     test, training = dataset.in_test_file & ~_empty(dataset.documents), dataset.trainable
-    return np.isin(copies, np.intersect1d(copies[test], copies[training])) & (test | training)
+    in_test, in_training = (np.bincount(copies[r], minlength=len(copies)) for r in (test, training))
+    return ((in_test > 0) & (in_training > 0))[copies] & (test | training)
 
 
 def _shared(dataset: Dataset, copies: np.ndarray) -> Iterator[Finding]:

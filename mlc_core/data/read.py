@@ -9,6 +9,7 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from mlc_core.data.chunks import tables_in_turn
+from mlc_core.data.copies import copy_numbers
 from mlc_core.data.dataset import Dataset, Documents, as_texts
 from mlc_core.data.formats import read_later_table, read_table
 from mlc_core.data.formats.columnar import frame_table
@@ -20,7 +21,6 @@ from mlc_core.data.later_file import read_later
 from mlc_core.data.profile import profile
 from mlc_core.data.reading import Question, Reading
 from mlc_core.data.sources import File, Source, Upload, is_same_file, open_source
-from mlc_core.data.splits import copy_numbers
 from mlc_core.data.table import Request, Table
 from mlc_core.data.training_file import read_training, settled_by, training_documents
 from mlc_core.data.wording import counted

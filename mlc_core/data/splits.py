@@ -7,7 +7,8 @@ import scipy.sparse as sp
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from scipy.sparse.csgraph import connected_components
 
-from mlc_core.data.dataset import Dataset, Documents
+from mlc_core.data.copies import copy_numbers
+from mlc_core.data.dataset import Dataset
 from mlc_core.errors import WorkbenchError
 from mlc_core.storable import ADDED, storable
 
@@ -94,22 +95,6 @@ class Split:
 def scored_row_limit(labels: int) -> int:
     """The most rows that are held out for validation, or for a test part without a file."""
     return int(np.clip(MAX_SCORED_PAIRS // max(labels, 1), *SCORED_ROW_RANGE))
-
-
-def copy_numbers(documents: Documents) -> np.ndarray:
-    """(rows,) numbers that are equal for identical documents."""
-    keys = np.zeros(len(documents), np.uint64)
-    if documents.texts is not None:
-        keys += documents.texts.dictionary_encode().indices.to_numpy().astype(np.uint64)
-    if (features := documents.features) is not None:
-        # A wrapping sum of well-mixed (column, value) pairs identifies a row.
-        pairs = features.indices.astype(np.uint64) << 32 | features.data.view(np.uint32)
-        for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9):
-            pairs *= np.uint64(multiplier)
-            pairs ^= pairs >> 31
-        keys += np.diff(np.r_[np.uint64(0), np.cumsum(pairs)][features.indptr])
-        return np.unique(keys, return_inverse=True)[1]
-    return keys.astype(np.int64)
 
 
 def split_rows(dataset: Dataset, settings: SplitSettings, seed: int = 0) -> Split:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 
-from mlc_core.data.splits import copy_numbers
+from mlc_core.data.copies import copy_numbers
 from mlc_core.features.dictionary import DictionaryFeatures
 from mlc_core.features.views import View, dictionary_view
 from mlc_core.models.fits import FittedMember

@@ -9,12 +9,15 @@ drawn above them sees the change. Data sets and runs are cached and shared: neve
 
 import json
 import secrets
+import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO, TYPE_CHECKING
 
 import streamlit as st
 
 from mlc_core.data.dataset import Dataset
+from mlc_core.errors import WorkbenchError
 from mlc_core.models.settings import Settings, preset
 from mlc_core.runs.model_file import load_model
 from mlc_core.runs.store import RunInfo, Workspace
@@ -111,6 +114,18 @@ def current_run() -> Run | None:
     """None until there is a finished one. Use `current_run_id()` as the key of your own caches."""
     info = current_run_info()
     return run_workspace().open_run(info.id) if info and (info.finished or info.problem) else None
+
+
+def open_run_ahead() -> None:
+    """Open the current run in the background, for a page that does not need it yet."""
+
+    def open_run(holder: Workspace, run_id: str) -> None:
+        # The page that needs it says what is wrong.
+        with suppress(WorkbenchError):
+            holder.open_run(run_id)
+
+    if run_id := current_run_id():
+        threading.Thread(target=open_run, args=[run_workspace(), run_id], daemon=True).start()
 
 
 def select_run(run_id: str) -> None:

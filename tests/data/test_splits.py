@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mlc_core.data.copies import copy_numbers
 from mlc_core.data.dataset import Dataset, Documents, as_features, as_texts
-from mlc_core.data.splits import SplitSettings, copy_numbers, split_rows
+from mlc_core.data.splits import SplitSettings, split_rows
 from mlc_core.errors import WorkbenchError
 
 
