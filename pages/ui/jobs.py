@@ -1,5 +1,7 @@
 """A queued job as it happens."""
 
+import time
+
 import streamlit as st
 
 from mlc_core.plots.progress import progress_charts
@@ -10,7 +12,7 @@ from mlc_core.units import duration
 from pages.ui.chart import chart
 from pages.ui.text import plain
 
-_POLL_SECONDS, _POLL_SECONDS_IN_QUEUE = 0.3, 1.5
+_POLL_SECONDS, _POLL_SECONDS_IN_QUEUE = 0.5, 1.5
 # In a short run they would only flash by, and drawing them would slow it.
 _SECONDS_WITHOUT_CHARTS = 2.5
 
@@ -58,6 +60,12 @@ def _pace(status: Status) -> float:
 
 def _live(workspace: Workspace, run_id: str, kind: Kind, pace: float) -> None:
     status = queue.status(workspace, run_id, kind)
+    # Waiting for an end that is near shows the result sooner than the next poll would.
+    if status.remaining is not None and status.remaining < 2 * pace:
+        deadline = time.monotonic() + pace
+        while status.active and time.monotonic() < deadline:
+            time.sleep(0.03)
+            status = queue.status(workspace, run_id, kind)
     if not status.active or _pace(status) != pace:
         st.rerun()
     if status.state == "queued":
