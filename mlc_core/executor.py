@@ -3,6 +3,7 @@
 import functools
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,6 +16,9 @@ CORES = os.process_cpu_count() or 1
 
 _free_cores = threading.Semaphore(CORES)
 _this_thread = threading.local()
+# Threads are kept, since starting one takes longer than a small product. Only as many start as
+# are needed at once.
+_helpers = ThreadPoolExecutor(64 * CORES)
 
 
 @contextmanager
@@ -32,31 +36,69 @@ def waiting() -> Iterator[None]:
             _this_thread.holds_a_core = True
 
 
+@contextmanager
+def _on_a_core() -> Iterator[None]:
+    with _free_cores:
+        _this_thread.holds_a_core = True
+        try:
+            yield
+        finally:
+            _this_thread.holds_a_core = False
+
+
 def in_threads[T, R](
     work: Callable[[T], R], items: Iterable[T], progress: Progress = SILENT
 ) -> list[R]:
-    """`work` on every item, in order, with at most one busy thread a core however deep it nests."""
-    items = list(items)
-    if len(items) == 1:
-        result = work(items[0])
+    """`work` on every item, in order, with at most one busy thread a core however deep it nests.
+
+    Of several errors, the earliest item's is raised.
+    """
+    to_do = deque(enumerate(items))
+    count = len(to_do)
+    if count == 1:
+        result = work(to_do[0][1])
         progress.report(1)
         return [result]
+    results: dict[int, R] = {}
+    errors: dict[int, BaseException] = {}
+    under_way: set[int] = set()
+    changed = threading.Condition()
 
-    def on_a_core(item: T) -> R:
-        with _free_cores:
-            _this_thread.holds_a_core = True
-            return work(item)
-
-    results = []
-    with waiting():
-        pool = ThreadPoolExecutor(CORES)
+    def do_one() -> None:
+        with changed:
+            if not to_do:
+                return
+            index, item = to_do.popleft()
+            under_way.add(index)
         try:
-            for result in pool.map(on_a_core, items):
-                results.append(result)
-                progress.report(len(results) / len(items))
+            results[index] = work(item)
+            progress.report(len(results) / count)
+        except BaseException as error:
+            errors[index] = error
+        with changed:
+            if errors:
+                to_do.clear()
+            under_way.remove(index)
+            changed.notify()
+
+    def take_turns() -> None:
+        while to_do:
+            with _on_a_core():
+                do_one()
+
+    with waiting():
+        try:
+            for _ in range(min(CORES, count) - 1):
+                _helpers.submit(take_turns)
+            take_turns()
+            with changed:
+                changed.wait_for(lambda: not under_way)
         finally:
-            pool.shutdown(cancel_futures=True)
-    return results
+            with changed:
+                to_do.clear()
+    if errors:
+        raise errors[min(errors)]
+    return [results.pop(index) for index in range(count)]
 
 
 def in_relay[T, R](work: Callable[[T], R], items: Iterable[T], keep: Callable[[R], object]) -> None:

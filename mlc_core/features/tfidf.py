@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from mlc_core.compiling import kernel
 from mlc_core.data.dataset import as_texts
 from mlc_core.features.source import Source
+from mlc_core.features.stop_words import STOP_WORDS
 from mlc_core.features.terms import TermKind
 from mlc_core.solvers.products import Csr, parts
 from mlc_core.storable import storable
@@ -80,9 +81,7 @@ def fit_tfidf(source: Source, recipe: Recipe) -> Tfidf:
     _tally(parts(counted.counts), source.rows, frequencies, totals)
     wanted = frequencies >= recipe.min_documents
     if recipe.drop_stop_words:
-        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-        wanted &= ~np.array(pc.is_in(counted.terms, value_set=as_texts(ENGLISH_STOP_WORDS)))
+        wanted &= ~np.array(pc.is_in(counted.terms, value_set=as_texts(STOP_WORDS)))
     kept = np.flatnonzero(wanted)
     # Ties go by spelling, since the terms' order depends on rows outside this fit.
     table = pa.table({"total": totals[kept], "term": counted.terms.take(kept)})
