@@ -51,7 +51,10 @@ class Dictionary:
 
     def probabilities(self, design: Design) -> np.ndarray:
         """(λ, rows, labels)."""
-        return np.stack([_probabilities(design, weights, self.fixed) for weights in self.weights])
+        # One product for every λ reads the design only once.
+        count, labels, columns = self.weights.shape
+        wide = _probabilities(design, self.weights.reshape(-1, columns), np.tile(self.fixed, count))
+        return np.ascontiguousarray(wide.reshape(-1, count, labels).swapaxes(0, 1))
 
     def score(self, X: sp.csr_array) -> tuple[np.ndarray, ...]:
         scores = np.empty((len(self.weights), X.shape[0], len(self.fixed)), np.float32)
