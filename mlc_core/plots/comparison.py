@@ -9,7 +9,7 @@ from mlc_core.evaluation.curves import Curve
 from mlc_core.evaluation.wording import measure_title, p_symbol
 from mlc_core.models.point import OperatingPoint
 from mlc_core.plots import style
-from mlc_core.plots.curves import SHARE_AXIS, line, p_title, recall_axes, recall_line, ring
+from mlc_core.plots.curves import SHARE_AXIS, line, p_title, recall_figure, recall_line, ring
 from mlc_core.plots.grids import grid
 
 _LOOKS = {"color": style.SERIES[0], "dash": "dash"}, {"color": style.SERIES[1]}
@@ -19,7 +19,7 @@ def overlaid(
     curves: Sequence[Curve], points: Sequence[OperatingPoint], names: Sequence[str], average: str
 ) -> tuple[go.Figure, go.Figure | None]:
     """Two runs' precision against recall, and F1 against p unless only one's p is a count."""
-    trade_off = recall_axes(average)
+    trade_off = recall_figure([], average)
     against_p = style.base_figure(
         p_title(points[0].rule), measure_title(average, "f1"), yaxis=SHARE_AXIS
     )

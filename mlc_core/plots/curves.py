@@ -37,8 +37,7 @@ def line(
         "mode": "lines+markers" if len(x) <= _MOST_MARKERS else "lines",
         "line": {"width": 2.5, **look},
         "marker": {"size": 6, "color": look["color"]},
-        "customdata": choices,
-    }
+    } | ({"customdata": choices} if choices else {})
 
 
 def band(x: Any, y: np.ndarray, margin: np.ndarray, colour: str) -> dict[str, Any]:
@@ -63,7 +62,12 @@ def ring(x: Sequence[float], y: Sequence[float]) -> dict[str, Any]:
         "y": [float(value) for value in y],
         "name": "Current",
         "mode": "markers",
-        "marker": {"symbol": "circle-open", "size": 13, "color": style.CHOSEN, "line_width": 2.5},
+        "marker": {
+            "symbol": "circle-open",
+            "size": 13,
+            "color": style.CHOSEN,
+            "line": {"width": 2.5},
+        },
         "hoverinfo": "skip",
     }
 
@@ -101,14 +105,14 @@ def against_p(
     curve: Curve, average: str, rule: Rule, p: float | None = None, margins: Curve | None = None
 ) -> go.Figure:
     """A click gives [p]."""
-    figure = style.base_figure(
+    return style.quick_figure(
+        _measures(curve["p"], curve, average, margins, p),
         p_title(rule),
         f"{average.capitalize()} average",
         yaxis=WHOLE_SHARE_AXIS,
         hovermode="x",
         margin=_FIXED_MARGINS,
     )
-    return figure.add_traces(_measures(curve["p"], curve, average, margins, p))
 
 
 def recall_line(
@@ -123,8 +127,9 @@ def recall_line(
     return trace | {"hovertemplate": f"{hover}<extra></extra>"}
 
 
-def recall_axes(average: str, **layout: Any) -> go.Figure:
-    return style.base_figure(
+def recall_figure(traces: list[dict], average: str, **layout: Any) -> go.Figure:
+    return style.quick_figure(
+        traces,
         measure_title(average, "recall"),
         measure_title(average, "precision"),
         xaxis=WHOLE_SHARE_AXIS,
@@ -148,7 +153,7 @@ def precision_recall(
         traces.append(
             ring([np.interp(p, curve["p"], recall)], [np.interp(p, curve["p"], precision)])
         )
-    return recall_axes(average, margin=_FIXED_MARGINS, showlegend=False).add_traces(traces)
+    return recall_figure(traces, average, margin=_FIXED_MARGINS, showlegend=False)
 
 
 def against_penalty(

@@ -72,18 +72,31 @@ def base_figure(
 
     Titles are used as given, so `escape` any that hold users' text.
     """
-    figure = go.Figure(
-        layout={
-            # Copying a template would take longer than building most figures.
-            "template": {},
-            "height": height,
-            "colorway": SERIES,
-            "margin": {"l": 10, "r": 10, "t": 64 if title else 36, "b": 10},
-            "title": {"text": title or "", "font": {"size": 15}, "x": 0, "y": 0.97},
-            "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
-            "hoverlabel": {"namelength": -1},
-            "xaxis": {"title": {"text": x_title}, "automargin": True, "zeroline": False},
-            "yaxis": {"title": {"text": y_title}, "automargin": True, "zeroline": False},
-        }
-    )
+    figure = go.Figure(layout=_layout(x_title, y_title, title, height))
     return figure.update_layout(**layout) if layout else figure
+
+
+def quick_figure(traces: list[dict], x_title: str, y_title: str, **layout: Any) -> go.Figure:
+    """For a plot that follows a slider: Plotly's checks would take most of the page's time.
+
+    So no short forms such as `line_width`, and `layout` goes one level deep.
+    """
+    merged = _layout(x_title, y_title, None, 360)
+    for name, value in layout.items():
+        merged[name] = merged[name] | value if isinstance(merged.get(name), dict) else value
+    return go.Figure({"data": traces, "layout": merged}, _validate=False)
+
+
+def _layout(x_title: str, y_title: str, title: str | None, height: int) -> dict[str, Any]:
+    return {
+        # Copying a template would take longer than building most figures.
+        "template": {},
+        "height": height,
+        "colorway": SERIES,
+        "margin": {"l": 10, "r": 10, "t": 64 if title else 36, "b": 10},
+        "title": {"text": title or "", "font": {"size": 15}, "x": 0, "y": 0.97},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+        "hoverlabel": {"namelength": -1},
+        "xaxis": {"title": {"text": x_title}, "automargin": True, "zeroline": False},
+        "yaxis": {"title": {"text": y_title}, "automargin": True, "zeroline": False},
+    }

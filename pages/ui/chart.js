@@ -18,12 +18,14 @@ function library() {
   return window.plotlyLoading;
 }
 
-function themeOf(element) {
+function themeOf(element, fixedrange) {
   const style = getComputedStyle(element);
   const value = (name) => style.getPropertyValue(`--st-${name}`).trim();
   const [text, ground, grid] = ["text-color", "background-color", "border-color-light"].map(value);
   const font = { family: value("font"), size: 12, color: text };
   const axis = { linecolor: grid, gridcolor: grid, zerolinecolor: grid, ticklabelstandoff: 4 };
+  // A drag that was meant as a click would otherwise slide the plot away.
+  axis.fixedrange = fixedrange;
   axis.title = { standoff: 10, font: { size: 13 } };
   return {
     layout: {
@@ -73,7 +75,7 @@ class Chart {
   async draw() {
     const Plotly = await library();
     const { clientWidth: width, clientHeight: height } = this.frame;
-    const template = themeOf(this.frame);
+    const template = themeOf(this.frame, this.data.reports !== "lasso");
     const [look, figure] = [JSON.stringify([width, height, template]), this.data.figure];
     if (!width || (look === this.look && figure === this.figure)) return;
     const { data, layout } = JSON.parse(figure);

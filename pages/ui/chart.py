@@ -31,8 +31,6 @@ def chart(
     figure: go.Figure, key: str, about: str, on_click: Callable[..., None] | None = None
 ) -> None:
     """`on_click` is a callback that takes the clicked point's `customdata` as its arguments."""
-    # A drag that was meant as a click would otherwise slide the plot away.
-    figure.layout.xaxis.fixedrange = figure.layout.yaxis.fixedrange = True
     if on_click:
         _mount(figure, key, about, "click", lambda chosen: on_click(*chosen))
     else:

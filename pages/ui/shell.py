@@ -16,7 +16,7 @@ import streamlit as st
 
 from mlc_core.data.dataset import Dataset
 from mlc_core.errors import WorkbenchError
-from mlc_core.plots.style import base_figure
+from mlc_core.plots.style import quick_figure
 from pages.ui import server, state
 from pages.ui.chart import chart
 from pages.ui.jobs import follow_job
@@ -68,11 +68,13 @@ def page(name: str, lead: str | None = None) -> None:
 
 
 def preload_widgets() -> None:
-    """An unseen plot and table: a browser takes over a second to draw its first ones."""
+    """An unseen table, formula and plot: a browser takes over a second to draw its first ones."""
     with server.LOADING_PANDAS, st.container(key="preload", width=200):
         # The table waits for pandas, and meanwhile the browser draws what the visitor came for.
         st.dataframe({"x": [0]})
-        chart(base_figure("x", "y", height=100).add_scatter(y=[0, 1]), "preload-chart", "")
+        st.markdown("$x^2$")
+        traces = [{"type": kind, "y": [0, 1], "text": ["a", "b"]} for kind in ("scatter", "bar")]
+        chart(quick_figure(traces, "x", "y"), "preload-chart", "")
 
 
 def link(name: str, label: str | None = None, /, **query: str) -> None:

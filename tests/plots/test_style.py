@@ -1,4 +1,11 @@
+import json
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mlc_core.metrics import MEASURES
 from mlc_core.plots import style
+from mlc_core.plots.curves import against_p, precision_recall
 from mlc_core.plots.documents import OUTCOME_COLOURS
 from mlc_core.plots.progress import progress_charts
 from mlc_core.progress import ChartPoint
@@ -30,3 +37,13 @@ def test_a_colour_has_one_meaning_on_a_screen():
     on_a_document = [*OUTCOME_COLOURS.values(), style.CHOSEN, style.FOR, style.AGAINST]
     assert len(set(on_a_document)) == len(on_a_document)
     assert style.CHOSEN not in style.SERIES
+
+
+def test_unchecked_figures_are_what_plotly_would_make_of_them():
+    random = np.random.default_rng(0)
+    curve = {f"micro_{name}": random.random(50) for name in MEASURES} | {"p": np.arange(50) / 50}
+    margins = {name: np.full(50, 0.01) for name in MEASURES}
+    for draw in against_p, precision_recall:
+        sent = json.loads(draw(curve, "micro", "1", 0.5, margins).to_json())
+        assert json.loads(go.Figure(sent).to_json())["data"] == sent["data"]
+        assert sent["layout"]["yaxis"].keys() >= {"title", "range", "tickformat"}
