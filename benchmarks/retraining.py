@@ -12,6 +12,7 @@ from sklearn.neighbors import NearestNeighbors
 from benchmarks.harness import files, load, mlc_train
 from mlc_core import Settings, preset, train
 from mlc_core.data.dataset import Documents, as_texts
+from mlc_core.executor import in_threads, one_blas_thread
 from mlc_core.models.warm_up import warm_up
 
 NEW_TEXTS = 100_000
@@ -46,6 +47,21 @@ def measure():
     for name, method in ("goemotions", "blend"), ("goemotions", "auto"), ("reuters", "dictionary"):
         one, two = (mlc_train(*files(name), method, cores=cores)["seconds"] for cores in (1, 2))
         yield _row(f"{method} on two cores, {name}", "one core", two, one)
+    yield _bare_products()
+
+
+@one_blas_thread()
+def _bare_products():
+    """What the machine gives: the dictionary classifier's product, in threads that never wait."""
+    design, weights = np.ones((6200, 3200), np.float32), np.ones((3200, 90), np.float32)
+
+    def seconds(threads):
+        started = time.perf_counter()
+        in_threads(lambda _: [design @ weights for _ in range(20 // threads)], range(threads))
+        return time.perf_counter() - started
+
+    one, two = np.sum([(seconds(1), seconds(2)) for _ in range(5)], axis=0)
+    return _row("bare matrix products on two cores", "one core", two, one)
 
 
 def _row(work, against, ours, theirs):

@@ -17,8 +17,9 @@ from pages.ui.text import plain
 shell.page("Train")
 run_id = state.current_run_id()
 if not run_id or state.current_data_id():
+    dataset = shell.require_dataset()
     with shell.refusals(), st.container(border=True, horizontal=True, vertical_alignment="center"):
-        train_button(shell.require_dataset(), state.draft_settings(), primary=not run_id)
+        train_button(dataset, state.draft_settings(), primary=not run_id)
         shell.link("Configure", "Change the settings")
 
 with shell.refusals():

@@ -2,7 +2,7 @@
 
 from mlc_core.data.wording import counted
 from mlc_core.metrics import AVERAGES, MEASURES
-from mlc_core.models.decision import RULES
+from mlc_core.models.decision import RULES, p_symbol
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.settings import Rule
 
@@ -28,10 +28,6 @@ def penalty_name(penalty: float) -> str:
         if penalty >= 1
         else f"1/{round(1 / penalty, 2 * (penalty > 0.1)):g}"
     )
-
-
-def p_symbol(rule: Rule) -> str:
-    return "k" if rule == "top_k" else "p"
 
 
 def describe_rule(rule: Rule, p: float) -> str:

@@ -196,3 +196,7 @@ RULES: dict[Rule, RuleKind] = {
         "Top k", "The k labels with the highest scores.", _top_k, np.arange(1.0, MAX_TOP_K + 1)
     ),
 }
+
+
+def p_symbol(rule: Rule) -> str:
+    return "k" if rule == "top_k" else "p"

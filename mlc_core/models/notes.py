@@ -7,7 +7,7 @@ import numpy as np
 from mlc_core.data.splits import scored_row_limit
 from mlc_core.features.dictionary import MIN_CONTRAST_VALUES
 from mlc_core.models.auto import FOR_MUCH_TEXT
-from mlc_core.models.decision import RULES
+from mlc_core.models.decision import RULES, p_symbol
 from mlc_core.models.member_settings import views_of
 from mlc_core.models.members.dictionary import Dictionary
 from mlc_core.models.run import Run
@@ -77,7 +77,7 @@ def _rows(run: Run) -> Iterator[str]:
         yield (
             f"With {learning:,} rows to learn from, one holdout of {scored:,} is used for tuning."
             if folds == 1
-            else f"With {learning:,} rows to learn from, {folds} folds give {scored:,} to tune on."
+            else f"With {learning:,} rows to learn from, {folds} folds take turns in tuning."
         )
     split = run.resolved.split
     if learning * split.validation * (split.folds or 1) > scored_row_limit(len(run.label_names)):
@@ -100,7 +100,7 @@ def _decision(run: Run) -> Iterator[str]:
     wishes, point = run.resolved.decision, run.point
     if wishes.p is not None:
         return
-    chosen = f"{RULES[point.rule].title} at {'k' if point.rule == 'top_k' else 'p'} = {point.p:g}"
+    chosen = f"{RULES[point.rule].title} at {p_symbol(point.rule)} = {point.p:g}"
     if wishes.goal != "recall_floor":
         yield f"{chosen} was best for {_GOALS[wishes.goal]} on the validation rows."
     elif run.figures("validation")["micro_recall"] >= wishes.recall_floor:

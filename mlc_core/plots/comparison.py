@@ -6,7 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mlc_core.evaluation.curves import Curve
-from mlc_core.evaluation.wording import measure_title, p_symbol
+from mlc_core.evaluation.wording import measure_title
+from mlc_core.models.decision import p_symbol
 from mlc_core.models.point import OperatingPoint
 from mlc_core.plots import style
 from mlc_core.plots.curves import SHARE_AXIS, line, p_title, recall_figure, recall_line, ring
@@ -80,7 +81,11 @@ def sweep_figure(
         titles[0],
         title,
         xaxis=axis | {"type": "log" if spread_out else "linear"},
-        yaxis={"tickformat": ".1%"},
+        # Plotly would put a single value on an axis that runs past 100%.
+        yaxis={
+            "tickformat": ".1%",
+            "range": None if np.unique(f1[f1 >= 0]).size > 1 else [0, 1.02],
+        },
     )
     trace = line(x, f1, title, {"color": style.F1}, [[place] for place in range(len(x))])
     return figure.add_trace(trace | {"marker": {"size": 10}, "connectgaps": True})

@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mlc_core.evaluation.curves import Curve
-from mlc_core.evaluation.wording import measure_title, p_symbol, penalty_name, rule_name
+from mlc_core.evaluation.wording import measure_title, penalty_name, rule_name
 from mlc_core.metrics import MEASURES
-from mlc_core.models.decision import RULES
+from mlc_core.models.decision import RULES, p_symbol
 from mlc_core.models.settings import Rule
 from mlc_core.plots import style
 
@@ -110,6 +110,7 @@ def against_p(
         p_title(rule),
         f"{average.capitalize()} average",
         yaxis=WHOLE_SHARE_AXIS,
+        xaxis={"range": [0.5, float(curve["p"][-1]) + 0.5] if rule == "top_k" else [-0.02, 1.02]},
         hovermode="x",
         margin=_FIXED_MARGINS,
     )

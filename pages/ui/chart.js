@@ -2,6 +2,7 @@
 
 // Relative, so that it holds under any base path; chart.py serves it.
 const LIBRARY = "plotly.min.js";
+const AT_ONCE = { frame: { duration: 0, redraw: false }, transition: { duration: 0 } };
 const CORNERS = "M0 0h350v100H100v250H0zM650 0h350v350H900V100H650zM0 650h100v250h250v100H0z" +
   "M900 650h100v350H650V900h250z";
 
@@ -57,11 +58,19 @@ function configOf(layout) {
   return { displaylogo: false, showTips: false, modeBarButtons: [[...tools, "toImage", fullScreen]] };
 }
 
+// Equal for two line plots on fixed axes that differ only in their points.
+function outlineOf(data, layout) {
+  const fixed = layout.xaxis?.range && layout.yaxis?.range;
+  if (!fixed || data.some((trace) => trace.type !== "scatter")) return null;
+  return JSON.stringify([layout, data.map(({ x, y, text, customdata, ...rest }) => rest)]);
+}
+
 class Chart {
   constructor(frame) {
     this.frame = frame;
     this.plot = frame.appendChild(document.createElement("div"));
-    this.resizing = new ResizeObserver(() => this.draw());
+    this.drawing = Promise.resolve();
+    this.resizing = new ResizeObserver(() => this.drawNext());
     this.resizing.observe(frame);
   }
 
@@ -69,7 +78,13 @@ class Chart {
     Object.assign(this, { data, report: (chosen) => setTriggerValue("chosen", chosen) });
     this.frame.style.height = `${data.height}px`;
     this.frame.ariaLabel = data.about;
-    return this.draw();
+    this.drawNext();
+  }
+
+  drawNext() {
+    this.drawing = this.drawing
+      .then(() => this.draw())
+      .catch((error) => (this.frame.textContent = error.message));
   }
 
   async draw() {
@@ -79,15 +94,17 @@ class Chart {
     const [look, figure] = [JSON.stringify([width, height, template]), this.data.figure];
     if (!width || (look === this.look && figure === this.figure)) return;
     const { data, layout } = JSON.parse(figure);
-    // Starting from the margins that it has spares Plotly a second pass, and the axes a jump.
-    if (look === this.look) {
+    const [outline, before] = [outlineOf(data, layout), { ...this }];
+    Object.assign(this, { look, figure, outline });
+    if (look === before.look) {
+      // Moving the points alone takes half as long as a redraw.
+      if (outline && outline === before.outline) return Plotly.animate(this.plot, { data }, AT_ONCE);
+      // Starting from the margins that it has spares Plotly a second pass, and the axes a jump.
       const { l, r, t, b } = this.plot._fullLayout._size;
       layout.margin = { ...layout.margin, l, r, t, b };
     }
-    const isNew = !this.look;
-    Object.assign(this, { look, figure });
     await Plotly.react(this.plot, data, { ...layout, template, width, height }, configOf(layout));
-    if (isNew) this.listen();
+    if (!before.look) this.listen();
   }
 
   listen() {
@@ -102,13 +119,13 @@ class Chart {
 
   remove() {
     this.resizing.disconnect();
-    window.Plotly?.purge(this.plot);
+    this.drawing.then(() => window.Plotly?.purge(this.plot));
   }
 }
 
 export default function (component) {
   const frame = component.parentElement.querySelector(".chart");
   frame.chart ??= new Chart(frame);
-  frame.chart.update(component).catch((error) => (frame.textContent = error.message));
+  frame.chart.update(component);
   return () => frame.chart.remove();
 }

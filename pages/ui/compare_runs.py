@@ -39,10 +39,10 @@ def runs_view(runs: list[RunInfo]) -> None:
         selection_default={"selection": {"rows": current}},
         column_config=shares
         | {
-            "Name": st.column_config.TextColumn(width=170),
-            "Data": st.column_config.TextColumn(width=100),
+            "Name": st.column_config.TextColumn(width=150),
+            "Data": st.column_config.TextColumn(width=170),
             "Settings": st.column_config.TextColumn(
-                width=290, help="The method, and where the run departs from it and from the others."
+                width=240, help="The method, and where the run departs from it and from the others."
             ),
             "Rows": st.column_config.TextColumn(
                 help="Only runs with the same entry here were scored on the same validation rows."

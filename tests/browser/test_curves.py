@@ -130,3 +130,29 @@ def test_a_chosen_view_is_in_the_link_and_outlasts_a_move(app, page, blend_id):
     expect(page).to_have_url(re.compile("at.p="))
     page.reload()
     expect(page.get_by_text("Stretches", exact=True)).to_be_visible()
+
+
+def test_a_plot_that_is_moved_in_place_equals_one_drawn_afresh(app, page, blend_id):
+    def drawn():
+        paths = page.locator(".scatterlayer path, .xtick text")
+        return paths.evaluate_all(
+            "all => all.map(one => ['d', 'transform'].map(name => one.getAttribute(name)))"
+        )
+
+    app.open(page, "Curves", run=blend_id)
+    plot(page, "precision-recall").locator(".point").wait_for(state="attached")
+    first = drawn()
+    page.evaluate("document.querySelector('.js-plotly-plot').dataset.kept = 'yes'")
+    slider(page, "p").press("PageDown")
+    app.settle(page)
+    page.get_by_role("button", name="Combine members").click()
+    page.get_by_role("slider", name="logistic C").first.press("End")
+    app.settle(page)
+    page.wait_for_timeout(300)
+    moved = drawn()
+    expect(page.locator("[data-kept]")).to_have_count(1)
+    page.reload()
+    plot(page, "precision-recall").locator(".point").wait_for(state="attached")
+    assert first != moved == drawn()
+    tools = plot(page, "against-p").locator(".modebar-btn")
+    assert tools.evaluate_all("all => all.map(tool => tool.dataset.title)")[1:] == ["Full screen"]

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
 from mlc_core.data.dataset import Documents, as_texts
 from mlc_core.data.sample import sample_dataset
 from mlc_core.features.source import Source
+from mlc_core.features.stop_words import STOP_WORDS
 from mlc_core.features.terms import count_terms, locate_terms
 from mlc_core.features.views import dictionary_view, text_view, with_options
 
@@ -78,3 +79,7 @@ def test_power_svd_and_sorted_values():
         np.linalg.norm(both[:, :5], axis=0), np.linalg.svd(X)[1][:5], rtol=0.03
     )
     np.testing.assert_allclose(both[:, 5:], -np.sort(-X)[:, :3])
+
+
+def test_the_stop_words_are_scikit_learns():
+    assert STOP_WORDS == ENGLISH_STOP_WORDS

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -182,6 +183,21 @@ def test_a_new_d_keeps_the_pca_and_a_new_penalty_the_dictionary(dataset):
     np.testing.assert_array_equal(
         other_penalty.scores("test"), train(dataset, lower).scores("test")
     )
+
+
+def test_a_new_penalty_borrows_the_encodings_and_stores_no_second_copy(dataset, monkeypatch):
+    def designs(run):
+        return json.dumps(flatten(run)[0]).count('"class": "design"')
+
+    settings, lower = (
+        METHODS["dictionary"].changed({"dictionary": {"penalty": value}}) for value in (0.1, 0.01)
+    )
+    first, fresh = rebuild(*flatten(train(dataset, settings))), train(dataset, lower)
+    monkeypatch.delattr("mlc_core.features.dictionary.encode")
+    second = train(dataset, lower, reuse=[first])
+    for part in "validation", "test":
+        np.testing.assert_array_equal(second.scores(part), fresh.scores(part))
+    assert (designs(first), designs(second)) == (3, 0)
 
 
 @pytest.mark.parametrize("goal", ["micro_f1", "macro_f1", "example_f1", "recall_floor"])
