@@ -146,7 +146,7 @@ def test_a_plot_that_is_moved_in_place_equals_one_drawn_afresh(app, page, blend_
     slider(page, "p").press("PageDown")
     app.settle(page)
     page.get_by_role("button", name="Combine members").click()
-    page.get_by_role("slider", name="logistic C").first.press("End")
+    page.get_by_test_id("stCheckbox").get_by_text("logistic C").first.click()
     app.settle(page)
     page.wait_for_timeout(300)
     moved = drawn()
