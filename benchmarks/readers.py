@@ -106,7 +106,9 @@ def _time(name: str, path: Path, repeats: int) -> dict[str, float]:
 
 
 def measure(repeats: int = 5) -> list[dict]:
-    """One record for each file. `ratio` is our time over the peer's; `required` is its limit.
+    """One record for each file, from each reader's best time.
+
+    `ratio` is our time over the peer's; `required` is its limit.
 
     The growth figures compare the file with a tenth of it, so linear growth is at most 10.
     """

@@ -231,7 +231,7 @@ def from_names(
     labels = labels.renamed(labels.names, natural_order(labels.names))
     by_column = places.reshape(len(columns), -1)
     matrix = reduce(operator.add, (labels.matrix[own] for own in by_column))
-    empty, asked = np.diff(matrix.indptr) == 0, asked[by_column].any(axis=0)
+    empty, asked = np.diff(matrix.indptr) == 0, asked.take(by_column).any(axis=0)
     return Labels(labels.names, matrix, empty & ~asked, empty & asked), separator
 
 

@@ -125,8 +125,12 @@ class Column:
                 return cell.split()
             return (cell if separator == "none" else one_a_line(cell, separator)).split("\n")
 
-        sets = (list_items(cell) if is_list(cell) else split(cell) for cell in cells)
-        return [[name_key(name) for name in names if name.strip()] for names in sets]
+        def keys(cell: str) -> list[str]:
+            names = list_items(cell) if is_list(cell) else split(cell)
+            return [name_key(name) for name in names if name.strip()]
+
+        by_cell = {cell: keys(cell) for cell in set(cells)}
+        return [by_cell[cell] for cell in cells]
 
     @cached_property
     def terms(self) -> list[str]:

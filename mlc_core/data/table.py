@@ -257,8 +257,8 @@ def _header_repeats(columns: Mapping[str, pa.LargeStringArray]) -> np.ndarray:
     named = [name for name in columns if not is_unnamed(name) and not name.isdigit()]
     if len(named) < 2:
         return np.zeros(0, int)
-    rows = np.flatnonzero(mask(pc.equal(columns[named[-1]], named[-1])))
-    for name in named[:-1]:
+    rows = np.flatnonzero(np.diff(_bounds(columns[named[0]])) == len(named[0].encode()))
+    for name in named:
         if len(rows):
             rows = rows[mask(pc.equal(columns[name].take(rows), name))]
     return rows

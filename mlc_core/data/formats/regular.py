@@ -124,7 +124,7 @@ def _split(separator: int, width: int, piece: _Piece) -> _Cells:
         bounds[::2] += quoted
         bounds[1::2] -= quoted
     strings, places = texts_from_buffers(bounds, values), _places_by_column(ends, is_feed, width)
-    cells = pc.take(strings, places, boundscheck=False, memory_pool=pa.system_memory_pool())
+    cells = pc.take(strings, places, boundscheck=False)
     bounds, text = text_buffers(tidy(cells))
     guarded = piece.has_apostrophe and _APOSTROPHE in text.take(bounds, mode="clip")
     return _Cells(text, bounds, lines, line_count, len(piece.values), guarded)
