@@ -34,7 +34,7 @@ def guarded(cells: pa.Array) -> pa.Array:
 def unguarded(cells: pa.Array) -> pa.Array:
     """Undo `guarded`, in a column that could have come from it."""
     marked = pc.starts_with(cells, "'")
-    if not pc.any(marked).as_py():
+    if not pc.any(marked).as_py() or not pc.any(_is_formula(cells.filter(marked))).as_py():
         return cells
     formula = _is_formula(cells)
     if pc.any(pc.and_not(formula, marked)).as_py():

@@ -18,6 +18,7 @@ from mlc_core.data.reading import Question, Reading
 from mlc_core.data.vocabulary import named_for
 from mlc_core.data.wording import counted, listed, quoted
 from mlc_core.errors import WorkbenchError
+from mlc_core.storable import text_buffers
 
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|totale|итого|合计|合計):?")
@@ -175,14 +176,20 @@ def tidy(cells: pa.LargeStringArray) -> pa.LargeStringArray:
         bounds = _bounds(cells)
         edges = data.take(np.concatenate([bounds[:-1], bounds[1:] - 1]), mode="clip")
         cells = pc.utf8_trim_whitespace(cells) if (edges <= ord(" ")).any() else cells
-    if lowest < 0:
-        rows = np.flatnonzero(~mask(pc.string_is_ascii(cells)))
-        rows = rows[mask(pc.match_substring_regex(cells.take(rows), _COMBINING))]
-        if len(rows):
-            composed = (unicodedata.normalize("NFC", text) for text in cells.take(rows).to_pylist())
-            where = np.isin(np.arange(len(cells)), rows)
-            cells = pc.replace_with_mask(cells, where, as_texts(composed))
-    return cells
+    return _composed(cells) if lowest < 0 else cells
+
+
+def _composed(cells: pa.LargeStringArray) -> pa.LargeStringArray:
+    bounds, data = text_buffers(cells)
+    # Every combining mark starts with one of four bytes, which few texts have.
+    starts = np.flatnonzero((data | 1 == 0xCD) | (data | 2 == 0xE3))
+    rows = np.flatnonzero(np.diff(np.searchsorted(starts, bounds))) if len(starts) else starts
+    rows = rows[mask(pc.match_substring_regex(cells.take(rows), _COMBINING))]
+    texts = cells.take(rows).to_pylist()
+    composed = [unicodedata.normalize("NFC", text) for text in texts]
+    if composed == texts:
+        return cells
+    return pc.replace_with_mask(cells, np.isin(np.arange(len(cells)), rows), as_texts(composed))
 
 
 def column_names(header: Iterable[str]) -> list[str]:

@@ -8,11 +8,13 @@ from itertools import dropwhile, islice
 
 import chardet
 import numpy as np
+import pyarrow as pa
 
 from mlc_core.data import limits
 from mlc_core.data.reading import Question
 from mlc_core.data.sources import File
 from mlc_core.data.wording import quoted
+from mlc_core.storable import texts_from_buffers
 
 _CODE_FENCE = re.compile(rb"```\w*\n(.*\n)```\s*", re.DOTALL)
 # A larger file is not held whole unless its reader asks.
@@ -80,8 +82,10 @@ class Text:
         return _with_line_feeds(data) if b"\r" in data else data
 
     def _as_utf8(self, data: bytes, place: int) -> bytes:
+        if self.encoding in _UTF8 and _is_utf8(data):
+            return data
         try:
-            text = data.decode(self.encoding)
+            return data.decode(self.encoding).encode()
         except LookupError as error:
             raise Question(
                 f"{quoted(self.encoding)} is not an encoding, so give {{option}} a name such as "
@@ -91,13 +95,23 @@ class Text:
         except UnicodeError as error:
             line = self.file.read().count(b"\n", 0, place + getattr(error, "start", 0)) + 1
             raise undecodable(self.file, self.encoding, line) from error
-        return data if self.encoding in _UTF8 else text.encode()
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Arrow checks it without making a string of it, and lets other threads run."""
+    try:
+        texts_from_buffers(np.array([0, len(data)]), np.frombuffer(data, np.uint8)).validate(
+            full=True
+        )
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _with_line_feeds(data: bytes) -> bytes:
     # Searching for one byte is many times as fast as searching for two.
     values = np.frombuffer(data, np.uint8)
-    if not data.endswith(b"\r") and (values[1:][values[:-1] == ord("\r")] == ord("\n")).all():
+    if not data.endswith(b"\r") and ((values[:-1] == ord("\r")) <= (values[1:] == ord("\n"))).all():
         return data.replace(b"\r", b"")
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import unicodedata
 
 import pytest
 
@@ -60,3 +61,15 @@ def test_a_late_bad_byte_is_named_with_its_line():
     content = "text,labels\n" + "Où est le colis numéro sept,late\n" * 9000
     with pytest.raises(WorkbenchError, match="line 9002: this is not utf-8"):
         read(content.encode() + b"bad \xff,late\n")
+
+
+def test_accents_kana_and_hangul_are_composed():
+    texts = [
+        "un café très serré",
+        "ありがとうございます",
+        "감사합니다 정말",
+        "( ͡° ͜ʖ ͡°) so so",
+        "plain words",
+    ]
+    content = "text,labels\n" + "".join(f"{text},kind\n" for text in texts)
+    assert texts_of(read(unicodedata.normalize("NFD", content))) == texts

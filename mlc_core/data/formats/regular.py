@@ -115,7 +115,7 @@ def _split(separator: int, width: int, piece: _Piece) -> _Cells:
         ends, is_feed = ends[outside], is_feed[outside]
         quoted = values[ends - 1] == _QUOTE
         if len(doubled := opening[values[opening - 1] == _QUOTE]):
-            values, ends = np.delete(values, doubled), ends - np.searchsorted(doubled, ends)
+            values, ends = _without(doubled, values, ends)
     # Seen as strings, the piece is a cell, what parts it from the next, that cell, and so on.
     bounds = np.zeros(2 * len(ends), np.int64)
     np.add(ends[:-1], 1, out=bounds[2::2])
@@ -128,6 +128,18 @@ def _split(separator: int, width: int, piece: _Piece) -> _Cells:
     bounds, text = text_buffers(tidy(cells))
     guarded = piece.has_apostrophe and _APOSTROPHE in text.take(bounds, mode="clip")
     return _Cells(text, bounds, lines, line_count, len(piece.values), guarded)
+
+
+def _without(
+    unwanted: np.ndarray, values: np.ndarray, places: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The bytes less those at `unwanted`, and the moved `places`. Quicker than `np.delete`."""
+    stretches = texts_from_buffers(
+        np.r_[0, np.c_[unwanted, unwanted + 1].ravel(), len(values)], values
+    )
+    kept = stretches.take(np.arange(0, len(stretches), 2))
+    between = np.diff(np.r_[0, np.searchsorted(places, unwanted), len(places)])
+    return text_buffers(kept)[1], places - np.repeat(np.arange(len(between)), between)
 
 
 def _places_by_column(ends: np.ndarray, is_last: np.ndarray, width: int) -> np.ndarray:
