@@ -11,8 +11,8 @@ from benchmarks.chromium import served, tab, wait_until_quiet
 REPO = Path(__file__).parents[1]
 # Before a click that is not made at once.
 READING_SECONDS = 5
-CURVES_ARE_DRAWN = """document.querySelector('[data-testid=stMetric]')
-    && document.querySelector('.main-svg .xtitle')"""
+CURVES_ARE_DRAWN = """document.querySelector('.st-key-against-p .xtitle')
+    && document.querySelector('.st-key-precision-recall .xtitle')"""
 
 
 def measure():

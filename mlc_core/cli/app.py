@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from mlc_core.errors import WorkbenchError
+from mlc_core.runs.background import start_worker_early
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -25,6 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
         sys.argv += ["--browser.serverAddress", shown]
     if arguments.scheduler:
         os.environ["MLC_SCHEDULER"] = arguments.scheduler
+    start_worker_early()
     runpy.run_module("streamlit", run_name="__main__")
 
 

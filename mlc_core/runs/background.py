@@ -11,12 +11,24 @@ from contextlib import suppress
 import psutil
 
 _NICENESS, _MOST_NICENESS = 5, 19
+_early_workers: list[subprocess.Popen[bytes]] = []
 
 
 def start_background(module: str, pipes: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
     # -P keeps the user's current folder off the import path.
     command = [sys.executable, "-P", "-m", module, str(os.getpid())]
     return subprocess.Popen(command, stdin=pipes, stdout=pipes)
+
+
+def start_worker_early() -> None:
+    """For `worker_process` to hand out, so that it loads while the server does."""
+    _early_workers.append(worker_process())
+
+
+def worker_process() -> subprocess.Popen[bytes]:
+    if _early_workers:
+        return _early_workers.pop()
+    return start_background("mlc_core.runs.worker", subprocess.PIPE)
 
 
 def become_background() -> None:

@@ -2,7 +2,6 @@
 
 import atexit
 import json
-import subprocess
 import threading
 import time
 from contextlib import suppress
@@ -11,7 +10,7 @@ from typing import IO
 
 from mlc_core.errors import WorkbenchError
 from mlc_core.runs import files
-from mlc_core.runs.background import start_background
+from mlc_core.runs.background import worker_process
 from mlc_core.runs.jobs import APP_STOPPED, Ending, Job
 from mlc_core.runs.store import Workspace
 
@@ -24,7 +23,7 @@ class _Worker:
     """`python -m mlc_core.runs.worker`: one line in for a job, one line out for its ending."""
 
     def __init__(self) -> None:
-        self.process = start_background("mlc_core.runs.worker", subprocess.PIPE)
+        self.process = worker_process()
         self._replies: SimpleQueue[bytes] = SimpleQueue()
         threading.Thread(target=self._listen, args=[self.process.stdout], daemon=True).start()
 

@@ -4,6 +4,7 @@ Streamlit's own chart is built afresh whenever its data changes, which takes lon
 rest of a slider's move. This one is redrawn in place, by chart.js.
 """
 
+import json
 from collections.abc import Callable
 from importlib import resources
 from pathlib import Path
@@ -23,7 +24,8 @@ _FRAME = '<div class="chart" role="figure" data-testid="chart" style="contain: s
 def library_route() -> Route:
     """Plotly's own copy of plotly.js, so that no page needs the internet."""
     library = resources.files("plotly") / "package_data" / "plotly.min.js"
-    headers = {"Cache-Control": "max-age=3600"}
+    # Compressing it at each request would hold up the server.
+    headers = {"Cache-Control": "max-age=3600", "Content-Encoding": "identity"}
     return Route("/{base:path}plotly.min.js", lambda _: FileResponse(str(library), headers=headers))
 
 
@@ -31,25 +33,31 @@ def chart(
     figure: go.Figure, key: str, about: str, on_click: Callable[..., None] | None = None
 ) -> None:
     """`on_click` is a callback that takes the clicked point's `customdata` as its arguments."""
-    if on_click:
-        _mount(figure, key, about, "click", lambda chosen: on_click(*chosen))
-    else:
-        _mount(figure, key, about, None, lambda _: None)
+    _mount(_described(figure, about, "click" if on_click else None), key, on_click)
 
 
 def lasso_chart(figure: go.Figure, key: str, about: str, on_lasso: Callable[[list], None]) -> None:
     """`on_lasso` takes the `customdata` of the points inside the outline."""
-    _mount(figure, key, about, "lasso", on_lasso)
+    _mount(_described(figure, about, "lasso"), key, lambda *points: on_lasso(list(points)))
 
 
-def _mount(
-    figure: go.Figure, key: str, about: str, reports: str | None, take: Callable[[Any], None]
-) -> None:
+def preload_chart() -> None:
+    """An unseen plot, since a browser takes over a second to draw its first one."""
+    traces = [{"type": kind, "y": [0, 1], "text": ["a", "b"]} for kind in ("scatter", "bar")]
+    figure = json.dumps({"data": traces, "layout": {"xaxis": {"title": {"text": "x"}}}})
+    with st.container(key="unseen-chart", width=200):
+        _mount({"figure": figure, "height": 200}, "preloaded")
+
+
+def _described(figure: go.Figure, about: str, reports: str | None) -> dict[str, Any]:
+    height = int(figure.layout.height or 360)
+    return {"figure": figure.to_json(), "height": height, "about": about, "reports": reports}
+
+
+def _mount(data: dict[str, Any], key: str, take: Callable[..., None] | None = None) -> None:
     def chosen() -> None:
-        if (choice := st.session_state[key].get("chosen")) is not None:
-            take(choice)
+        if take and (choice := st.session_state[key].get("chosen")) is not None:
+            take(*choice)
 
     component = st.components.v2.component("chart", html=_FRAME, js=_SCRIPT, isolate_styles=False)
-    height = int(figure.layout.height or 360)
-    data = {"figure": figure.to_json(), "height": height, "about": about, "reports": reports}
-    component(key=key, data=data, height=height, on_chosen_change=chosen)
+    component(key=key, data=data, height=data["height"], on_chosen_change=chosen)

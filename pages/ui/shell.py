@@ -16,9 +16,8 @@ import streamlit as st
 
 from mlc_core.data.dataset import Dataset
 from mlc_core.errors import WorkbenchError
-from mlc_core.plots.style import quick_figure
 from pages.ui import server, state
-from pages.ui.chart import chart
+from pages.ui.chart import preload_chart
 from pages.ui.jobs import follow_job
 from pages.ui.text import plain
 
@@ -42,7 +41,7 @@ _STYLE = """<style>
 [data-testid="stMainBlockContainer"] h1 { font-size: 2.1rem; }
 [data-testid="stMainBlockContainer"] h2 { font-size: 1.5rem; }
 [data-testid="stMainBlockContainer"] h3 { font-size: 1.2rem; }
-.st-key-preload { position: absolute; visibility: hidden; }
+[class*="st-key-unseen-"] { position: absolute; visibility: hidden; }
 </style>"""
 
 
@@ -68,13 +67,12 @@ def page(name: str, lead: str | None = None) -> None:
 
 
 def preload_widgets() -> None:
-    """An unseen table, formula and plot: a browser takes over a second to draw its first ones."""
-    with server.LOADING_PANDAS, st.container(key="preload", width=200):
+    """An unseen plot, table and formula: a browser is slow to draw its first ones."""
+    preload_chart()
+    with server.LOADING_PANDAS, st.container(key="unseen-table", width=200):
         # The table waits for pandas, and meanwhile the browser draws what the visitor came for.
         st.dataframe({"x": [0]})
         st.markdown("$x^2$")
-        traces = [{"type": kind, "y": [0, 1], "text": ["a", "b"]} for kind in ("scatter", "bar")]
-        chart(quick_figure(traces, "x", "y"), "preload-chart", "")
 
 
 def link(name: str, label: str | None = None, /, **query: str) -> None:
@@ -124,6 +122,7 @@ def require_run() -> Run:
             if status.state == "done":
                 st.rerun()
             if status.active:
+                preload_chart()
                 st.stop()
     if state.current_run_id():
         link("Train", "Choose another run, or train a new one")
