@@ -28,9 +28,10 @@ def home() -> None:
     shell.link("Data", "Load your own data")
     shell.link("Learn", "Learn how the methods work")
     storage_panel()
-    shell.preload_widgets()
-    server.prepare_other_pages()
+    # Preloading stalls the browser, so a visitor who clicks at once goes first.
+    server.prepare_other_pages().join(timeout=1)
     state.open_run_ahead()
+    shell.preload_widgets()
 
 
 # Streamlit imports this file once, to find the server, and runs it as a script for each visit.

@@ -1,5 +1,6 @@
 """The `mlc` command. Each command's module is imported only when it runs, so help is instant."""
 
+import gc
 import importlib
 import io
 import os
@@ -16,6 +17,8 @@ def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A label that the terminal cannot show is no reason to lose the result.
         sys.stdout.reconfigure(errors="replace")
+    # Loading the libraries makes many objects and little garbage.
+    gc.set_threshold(50_000)
     try:
         arguments = parse(sys.argv[1:] if words is None else words)
         importlib.import_module(f"mlc_core.cli.{arguments.command}").run(arguments)

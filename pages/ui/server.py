@@ -45,7 +45,7 @@ def _start_worker() -> None:
 
 
 @functools.cache
-def prepare_other_pages() -> None:
+def prepare_other_pages() -> threading.Thread:
     """Load their libraries while the visitor reads the home page."""
 
     def load() -> None:
@@ -57,7 +57,8 @@ def prepare_other_pages() -> None:
         for name in _SLOW_TO_LOAD:
             importlib.import_module(f"pages.ui.{name}")
 
-    threading.Thread(target=load, daemon=True).start()
+    (loading := threading.Thread(target=load, daemon=True)).start()
+    return loading
 
 
 def show_refusal(error: Exception) -> bool:

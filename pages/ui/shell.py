@@ -70,7 +70,6 @@ def preload_widgets() -> None:
     """An unseen plot, table and formula: a browser is slow to draw its first ones."""
     preload_chart()
     with server.LOADING_PANDAS, st.container(key="unseen-table", width=200):
-        # The table waits for pandas, and meanwhile the browser draws what the visitor came for.
         st.dataframe({"x": [0]})
         st.markdown("$x^2$")
 
