@@ -19,7 +19,8 @@ def home() -> None:
         "or data file that you already have. Then tune precision against recall, see where and "
         "why it goes wrong, and take the model away to label new documents."
     )
-    if st.button("Train on the sample", type="primary", icon=":material/play_arrow:"):
+    if pressed := st.button("Train on the sample", type="primary", icon=":material/play_arrow:"):
+        chart.preload_chart()
         with shell.refusals():
             data_id = state.set_dataset(sample_dataset())
             state.select_run(queue.train(state.workspace(), data_id, preset()))
@@ -31,7 +32,8 @@ def home() -> None:
     # Preloading stalls the browser, so a visitor who clicks at once goes first.
     server.prepare_other_pages().join(timeout=1)
     state.open_run_ahead()
-    shell.preload_widgets()
+    if not pressed:
+        shell.preload_widgets()
 
 
 # Streamlit imports this file once, to find the server, and runs it as a script for each visit.

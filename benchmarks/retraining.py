@@ -45,7 +45,8 @@ def measure():
         )
     yield from map(_predicting, ("banking", "reuters"))
     for name, method in ("goemotions", "blend"), ("goemotions", "auto"), ("reuters", "dictionary"):
-        one, two = (mlc_train(*files(name), method, cores=cores)["seconds"] for cores in (1, 2))
+        times = [mlc_train(*files(name), method, cores=cores)["seconds"] for cores in (1, 2) * 2]
+        one, two = min(times[::2]), min(times[1::2])
         yield _row(f"{method} on two cores, {name}", "one core", two, one)
     yield _bare_products()
 

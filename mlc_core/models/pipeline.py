@@ -78,7 +78,7 @@ def train(
         ),
         stages=stages.results,
     )
-    run = _with_combiner(_with_penalty(run), for_combiner.named("Combining the members"))
+    run = _with_combiner(_with_penalty(run), stages, for_combiner.named("Combining the members"))
     run = _with_decision(run)
     notes = describe(run)
     progress.named("Done").report(1)
@@ -123,7 +123,7 @@ def _with_penalty(run: Run) -> Run:
     return replace(run, point=point)
 
 
-def _with_combiner(run: Run, progress: Progress) -> Run:
+def _with_combiner(run: Run, stages: Stages, progress: Progress) -> Run:
     combiner, truth = run.resolved.combiner, run.truth("validation")
     scores = run.member_scores("validation")
     if len(scores) > 1:
@@ -137,8 +137,9 @@ def _with_combiner(run: Run, progress: Progress) -> Run:
             (np.searchsorted(rows, fold), labels[run.fitted_rows(n)])
             for n, fold in enumerate(run.split.folds)
         ]
-        stacker, validation = fit_shared_stacker(
-            scores, truth, folds, run.turns, run.resolved.seed, progress
+        stage = stages.under("stacker", run.resolved.model_dump(exclude={"decision"}), run.split)
+        stacker, validation = stage.get(
+            lambda: fit_shared_stacker(scores, truth, folds, run.turns, run.resolved.seed, progress)
         )
         stacker = stacker.counting(labels[run.split.learning])
         stacked = {"validation": validation, "test": stacker.combine(run.member_scores("test"))}

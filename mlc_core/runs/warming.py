@@ -2,24 +2,21 @@
 
 import importlib
 import threading
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from mlc_core.progress import Progress
 from mlc_core.runs.background import become_background, give_way_to_all, start_background
+
+if TYPE_CHECKING:
+    from mlc_core.models.run import Run
 
 _ROWS = 120
 
 
-class _Wanted(Exception):
-    pass
+def get_ready() -> Run:
+    """Train the sample, which loads what the default method needs; a run on it can reuse this one.
 
-
-def get_ready(is_wanted: Callable[[], bool]) -> None:
-    """Load what the default method needs, until the process `is_wanted` for a job.
-
-    As soon as anything must be compiled, now or in a job, a helper compiles the rest.
+    If any kernel must be compiled, a helper compiles the rest.
     """
     from numba.core import event
 
@@ -37,13 +34,8 @@ def get_ready(is_wanted: Callable[[], bool]) -> None:
         def on_end(self, _: object) -> None:
             pass
 
-    def give_way(_: object) -> None:
-        if is_wanted():
-            raise _Wanted
-
-    event.register("numba:compile", CallHelper())
-    with suppress(_Wanted):
-        train(sample_dataset(_ROWS), preset(), progress=Progress(give_way))
+    with event.install_listener("numba:compile", CallHelper()):
+        return train(sample_dataset(), preset())
 
 
 def load_tuning_kernels() -> None:

@@ -4,17 +4,18 @@ import gc
 import json
 import os
 import sys
-import threading
 import traceback
 from pathlib import Path
-from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
 from mlc_core.runs.background import become_background
 
 if TYPE_CHECKING:
+    from mlc_core.models.run import Run
     from mlc_core.progress import Progress
     from mlc_core.runs.jobs import Ending, Job
+
+_trained_ahead: list[Run] = []
 
 
 def main() -> None:
@@ -23,8 +24,6 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
 
-    orders: SimpleQueue[str | None] = SimpleQueue()
-    threading.Thread(target=_listen, args=[orders], daemon=True).start()
     # Loading makes many objects and little garbage, so collecting meanwhile only costs time.
     gc.disable()
     from mlc_core.runs.jobs import Job
@@ -32,22 +31,16 @@ def main() -> None:
     from mlc_core.runs.warming import get_ready
 
     try:
-        get_ready(lambda: not orders.empty())
+        _trained_ahead.append(get_ready())
     except Exception:  # Each job compiles what it needs, and reports its own failure.
         traceback.print_exc()
     gc.freeze()
     gc.enable()
-    while line := orders.get():
+    for line in sys.stdin:
         folder, quota, run_id, kind = json.loads(line)
         ending = attempt(Job(Workspace(Path(folder), quota), run_id, kind))
         forget_opened()
         print(json.dumps(ending), file=replies, flush=True)
-
-
-def _listen(orders: SimpleQueue[str | None]) -> None:
-    for line in sys.stdin:
-        orders.put(line)
-    orders.put(None)
 
 
 def attempt(job: Job) -> Ending:
@@ -88,7 +81,7 @@ def _train(job: Job, progress: Progress) -> None:
             if job.done:
                 return
         dataset = workspace.open_dataset(info.data_id)
-        reuse = workspace.reusable_runs(info.content_id)
+        reuse = [*workspace.reusable_runs(info.content_id), *_trained_ahead]
         run = train(dataset, info.settings, progress=training, reuse=reuse, executor=executor)
     saving.named("Saving")
     workspace.finish_run(job.run_id, run)

@@ -154,8 +154,7 @@ class _Search:
         labels, columns = weights.shape
         self.margins = design.margins(weights) if weights.any() else np.zeros_like(signs)
         self.slopes, self.curvature = np.empty_like(signs), np.empty(labels)
-        self.moves = np.zeros((labels, HISTORY, columns), np.float32)
-        self.turns = np.zeros_like(self.moves)
+        self.moves, self.turns = np.zeros((2, labels, HISTORY, columns), np.float32)
         self.gradients = np.zeros_like(weights)
         everyone = np.arange(labels)
         self._advance(everyone, np.zeros_like(weights), np.zeros_like(signs), 0)

@@ -28,17 +28,19 @@ def leading_eigenvectors(
     Exact where k is most of `size`, or `size` is small; otherwise by randomised subspace iteration.
     """
     if size <= max(1.5 * k, 400):
-        values, vectors = la.eigh(multiply(np.eye(size, dtype=np.float32)), driver="evd")
-    else:
-        random = np.random.default_rng(seed)
-        basis = random.random((size, k + OVERSAMPLING), np.float32) - np.float32(0.5)
-        for iteration in range(iterations):
-            basis = _orthonormal(multiply(basis))
-            progress.report((iteration + 1) / (iterations + 2))
-        overlap = _gram(basis)
-        projected = _symmetric_product(basis, multiply(basis))
-        values, rotation = la.eigh(projected, overlap, check_finite=False)
-        vectors = dense_times(basis, rotation)
+        return _leading(la.eigh(multiply(np.eye(size, dtype=np.float32)), driver="evd"), k)
+    random = np.random.default_rng(seed)
+    basis = random.random((size, k + OVERSAMPLING), np.float32) - np.float32(0.5)
+    for iteration in range(iterations):
+        basis = _orthonormal(multiply(basis))
+        progress.report((iteration + 1) / (iterations + 2))
+    projected = _symmetric_product(basis, multiply(basis))
+    values, rotation = _leading(la.eigh(projected, _gram(basis), check_finite=False), k)
+    return values, dense_times(basis, rotation)
+
+
+def _leading(rising: tuple[np.ndarray, np.ndarray], k: int) -> tuple[np.ndarray, np.ndarray]:
+    values, vectors = rising
     keep = np.flatnonzero(values > NOISE * max(values[-1], 1e-20))[::-1][:k]
     return values[keep], np.ascontiguousarray(vectors[:, keep], np.float32)
 

@@ -61,7 +61,8 @@ def _pace(status: Status) -> float:
 def _live(workspace: Workspace, run_id: str, kind: Kind, pace: float) -> None:
     status = queue.status(workspace, run_id, kind)
     # Waiting for an end that is near shows the result sooner than the next poll would.
-    if status.remaining is not None and status.remaining < 2 * pace:
+    left = status.elapsed / 2 if status.remaining is None else status.remaining
+    if status.state == "running" and left < 2 * pace:
         deadline = time.monotonic() + pace
         while status.active and time.monotonic() < deadline:
             time.sleep(0.03)
@@ -71,8 +72,8 @@ def _live(workspace: Workspace, run_id: str, kind: Kind, pace: float) -> None:
     if status.state == "queued":
         stage, times = describe(status), "It starts when the jobs ahead of it have finished."
     else:
-        left = "" if status.remaining is None else f", about {duration(status.remaining)} left"
-        stage, times = status.stage, f"{duration(status.elapsed)} elapsed{left}."
+        rest = "" if status.remaining is None else f", about {duration(status.remaining)} left"
+        stage, times = status.stage, f"{duration(status.elapsed)} elapsed{rest}."
     st.progress(status.fraction, plain(stage))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(

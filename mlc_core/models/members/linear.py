@@ -81,9 +81,12 @@ def fit_logistic(settings: LogisticSettings, examples: Examples) -> Linear:
     # Most of the work is for one label at a time, so small blocks cost little and spread better.
     blocks = row_chunks(labels, int(np.clip(labels // 8, 4, WIDTH)))
     shared = examples.Xt, examples.by_label, settings.C
-    weights, bias = zip(
-        *examples.executor.map(_logistic_block, shared, blocks, examples.progress), strict=True
+    # Common labels take longest, and must not be left for one core at the end.
+    order = np.argsort([-examples.by_label[block].nnz for block in blocks], kind="stable")
+    results = examples.executor.map(
+        _logistic_block, shared, [blocks[at] for at in order], examples.progress
     )
+    weights, bias = zip(*(results[at] for at in np.argsort(order)), strict=True)
     by_value = zip(*weights, strict=True)
     return Linear(
         tuple(_stacked(list(value)) for value in by_value), np.hstack(bias), logistic=True
