@@ -10,7 +10,7 @@ import numpy as np
 from mlc_core.data.dataset import Dataset
 from mlc_core.data.splits import split_rows
 from mlc_core.errors import WorkbenchError
-from mlc_core.executor import Executor, Threads, in_threads, one_blas_thread
+from mlc_core.executor import Executor, Threads, one_blas_thread
 from mlc_core.models.auto import resolve
 from mlc_core.models.costs import embedding_seconds, member_cost, shape_of
 from mlc_core.models.dictionary_fits import fit_dictionary
@@ -99,17 +99,16 @@ def _fit_everything(job: Job, progress: Progress) -> list[list[Scored]]:
     embedding = embedding_seconds(shape) * any(
         getattr(m, "view", "") == "embeddings" for m in others
     )
-    path_costs = [member_cost(shape, member).seconds for member in paths.values()]
-    for_embedding, for_others, for_paths = progress.divide([embedding, sum(costs), sum(path_costs)])
+    for_embedding, for_others, *for_paths = progress.divide(
+        [embedding, sum(costs), *(member_cost(shape, member).seconds for member in paths.values())]
+    )
     if embedding:
         job.source.embeddings(
             settings.features.embeddings or "", for_embedding.named("Embedding the texts")
         )
     fits = fit_members(job, others, costs, for_others) if others else [[] for _ in job.tasks()]
-    # Side by side, so that each fills the core that the other's serial steps leave idle.
-    work = zip(paths, for_paths.share(path_costs), strict=True)
-    for path in in_threads(lambda each: fit_dictionary(job, paths[each[0]], *each), work):
-        for fit, scored in zip(fits, path, strict=True):
+    for (name, member), stretch in zip(paths.items(), for_paths, strict=True):
+        for fit, scored in zip(fits, fit_dictionary(job, member, name, stretch), strict=True):
             fit.append(scored)
     order = member_names(settings.members)
     return [sorted(fit, key=lambda scored: order.index(scored[0].names[0])) for fit in fits]
