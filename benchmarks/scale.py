@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +52,8 @@ def _baseline_seconds(path):
     """Its two fits on every tenth label and its search for every tenth query, scaled to all."""
     import scipy.sparse as sp
 
+    # The baselines use scikit-learn's older names, and would say so for every label.
+    warnings.simplefilter("ignore", FutureWarning)
     baselines, dataset = baseline_module(), read_dataset(path)
     X, Y = (
         sp.csr_matrix(dataset.documents.features, dtype=float),
