@@ -47,7 +47,7 @@ def test_mlc_opens_every_page_and_trains_the_sample(source, wheel, repo, tmp_pat
     page.get_by_role("button", name="Train on the sample").click()
     expect(page.get_by_role("heading", name="Curves", level=1)).to_be_visible()
     expect(page.get_by_role("button", name="Cancel")).to_be_hidden()
-    expect(page.locator(".js-plotly-plot .cartesianlayer").first).to_be_visible()
+    expect(page.locator(".st-key-against-p .cartesianlayer")).to_be_visible()
     wait_until(lambda: app.workspace.runs()[0].finished)
 
     for name in ICONS:
