@@ -85,4 +85,12 @@ def connect(scheduler: str) -> Iterator[Cluster]:
     except OSError, ValueError:
         raise WorkbenchError(f"No Dask scheduler answers at {scheduler}.") from None
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-        yield Cluster(client)
+        # Dask would drop the workers' spare copies between two maps, and then send them again.
+        was_managing = client.amm.running()
+        client.amm.stop()
+        try:
+            yield Cluster(client)
+        finally:
+            if was_managing and client.status == "running":
+                with suppress(OSError):
+                    client.amm.start()

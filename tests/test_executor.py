@@ -108,6 +108,8 @@ def test_a_data_set_is_sent_once_for_many_tasks(cluster):
             executor.map(lambda data, _: (os.getpid(), id(data)), (dataset,), range(8), SILENT)
             for _ in range(2)
         ]
+        assert not cluster.scheduler.extensions["amm"].running
+    assert cluster.scheduler.extensions["amm"].running
     copies = {*found[0], *found[1]}
     assert len(copies) == len({process for process, _ in copies})
 
