@@ -89,6 +89,9 @@ def test_from_a_curve_to_a_label_to_a_document_to_its_words_and_an_edit(
 
     page.get_by_text("Each member's score").click()
     expect(page.get_by_text("How each member arrives")).to_be_visible()
+    # What the first fold draws pushes the second one down.
+    expect(page.locator(".st-key-member-words .xtitle")).to_be_attached()
+    app.settle(page)
     page.get_by_text("Nearest training documents").click()
     expect(lines(page)).to_have_count(5)
     page.reload()
