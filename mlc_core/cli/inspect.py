@@ -2,9 +2,10 @@
 
 import argparse
 
-from mlc_core.cli.output import print_json, printable, tell
+from mlc_core.cli.output import print_json, tell
 from mlc_core.cli.reading import read_training_files
 from mlc_core.data.summary import inspect_summary, inspect_text
+from mlc_core.data.wording import printable
 
 
 def run(arguments: argparse.Namespace) -> None:

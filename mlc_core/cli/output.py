@@ -8,16 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from mlc_core.data.wording import printable
 from mlc_core.errors import WorkbenchError
 from mlc_core.progress import Event, Progress
 from mlc_core.units import duration
 
 _LINE_WIDTH = 78
-
-
-def printable(text: str) -> str:
-    """A file's text must not send commands to the terminal."""
-    return "".join(char if char.isprintable() else " " for char in text)
 
 
 def tell(*sentences: str) -> None:

@@ -95,8 +95,7 @@ def read_like(
 
     Its label columns are `label_names`, then any new ones. Rows without labels are untagged.
     """
-    file = open_source(source, prefer="test")
-    table = read_later_table(file, Request(file.name, file.suffix, Reading(), reading))
+    table = _later_table(source, reading)
     return read_later(table, reading, label_names, _opened(labels), need_labels)
 
 
@@ -131,13 +130,16 @@ def _further(
     source: Source, first: Source, training: Dataset, labels: Source | None = None
 ) -> Dataset:
     """As `read_like`; but of the training file itself, another member or sheet is read."""
-    reading, again = training.reading, is_same_file(source, first)
+    table = _later_table(source, training.reading, again=is_same_file(source, first))
+    return read_later(table, training.reading, training.label_names, _opened(labels))
+
+
+def _later_table(source: Source, reading: Reading, again: bool = False) -> Table:
+    """again: the training rows came from this source too."""
     file = open_source(source, prefer="test", taken=reading.archive_member if again else None)
     again &= file.member == reading.archive_member
     request = Request(file.name, file.suffix, Reading(), reading, is_training_file=again)
-    return read_later(
-        read_later_table(file, request), reading, training.label_names, _opened(labels)
-    )
+    return read_later_table(file, request)
 
 
 def _with_overlap_noted(dataset: Dataset) -> Dataset:

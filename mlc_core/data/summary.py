@@ -6,7 +6,7 @@ import numpy as np
 
 from mlc_core.data.dataset import Dataset, label_lists
 from mlc_core.data.reading import OPTIONS, Reading
-from mlc_core.data.wording import counted, listed, quoted
+from mlc_core.data.wording import counted, listed, printable, quoted
 
 FORMAT_NAMES = {
     "csv": "CSV or TSV",
@@ -97,7 +97,7 @@ def inspect_text(dataset: Dataset) -> str:
 
 def _printable(text: str, width: int = 96) -> str:
     """One line, without control codes for the terminal to obey."""
-    line = "".join(character if character.isprintable() else " " for character in text[: width + 1])
+    line = printable(text[: width + 1])
     return line if len(line) <= width else line[: width - 1] + "…"
 
 

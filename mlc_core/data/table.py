@@ -49,6 +49,9 @@ class Request:
         """The `name_key` of each column of the training file."""
         return set(map(name_key, self.training.columns if self.training else ()))
 
+    def has_known_column(self, names: Iterable[str]) -> bool:
+        return not self.known_columns.isdisjoint(map(name_key, names))
+
     def sheet_rank(self, sheet: str) -> tuple[bool, bool, bool, int]:
         """Higher for the sheet, or JSON list, that its name makes the likelier one to read."""
         training = self.training

@@ -18,3 +18,8 @@ def listed(values: Iterable[str], most: int = 6) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """A file's text must not send commands to the terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)

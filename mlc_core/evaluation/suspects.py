@@ -46,7 +46,7 @@ class Suspects:
 def find_suspects(run: Run, progress: Progress = SILENT) -> Suspects:
     """Cross-validate the run's members, in several shuffles where the data is small."""
     dataset = run.dataset
-    eligible = np.setdiff1d(np.flatnonzero(dataset.tagged & ~dataset.in_test_file), run.split.test)
+    eligible = np.setdiff1d(np.flatnonzero(dataset.trainable), run.split.test)
     judged_data = _only(dataset, eligible)
     limit = scored_row_limit(len(dataset.label_names))
     thorough = len(eligible) <= min(MAX_ROWS_FOR_REPEATS, limit) and not run.resolved.dictionary

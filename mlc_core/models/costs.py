@@ -51,7 +51,7 @@ class Cost:
 def shape_of(dataset: Dataset, settings: Settings) -> Shape:
     split, labels = settings.split, len(dataset.label_names)
     limit, folds = scored_row_limit(labels), split.folds or 1
-    rows = float(np.sum(dataset.tagged & ~dataset.in_test_file))
+    rows = float(np.sum(dataset.trainable))
     test = float(np.sum(dataset.tagged & dataset.in_test_file))
     if not test:
         test = min(rows * split.test, limit)

@@ -17,7 +17,7 @@ from mlc_core.models.dictionary_fits import fit_dictionary
 from mlc_core.models.estimate import refuse_if_too_large
 from mlc_core.models.fits import Fit
 from mlc_core.models.member_fits import Job, Scored, fit_members
-from mlc_core.models.member_settings import BASELINE, MemberSettings, member_names
+from mlc_core.models.member_settings import BASELINE, MemberSettings, member_names, views_of
 from mlc_core.models.notes import describe
 from mlc_core.models.point import OperatingPoint
 from mlc_core.models.run import Run
@@ -96,9 +96,7 @@ def _fit_everything(job: Job, progress: Progress) -> list[list[Scored]]:
         paths["dictionary"] = dictionary
         if dictionary.has_baseline:
             paths[BASELINE] = dictionary.model_copy(update={"classifier_input": "normalised"})
-    embedding = embedding_seconds(shape) * any(
-        getattr(m, "view", "") == "embeddings" for m in others
-    )
+    embedding = embedding_seconds(shape) * ("embeddings" in views_of(others))
     for_embedding, for_others, *for_paths = progress.divide(
         [embedding, sum(costs), *(member_cost(shape, member).seconds for member in paths.values())]
     )

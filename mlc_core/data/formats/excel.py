@@ -11,7 +11,7 @@ from mlc_core.data import limits
 from mlc_core.data.formats.header import find_start, skipped_note
 from mlc_core.data.formats.values import cell_text, text_column
 from mlc_core.data.sources import File, archive_files
-from mlc_core.data.table import Request, Table, make_table, name_key
+from mlc_core.data.table import Request, Table, make_table
 from mlc_core.data.vocabulary import is_column_name
 from mlc_core.data.wording import listed, quoted
 from mlc_core.errors import WorkbenchError
@@ -63,7 +63,7 @@ def read_excel(data: bytes, request: Request) -> Table:
 def _promise(sheet: str, rows: list[list], request: Request) -> tuple:
     """Higher for a sheet of documents than for a cover, a key or a summary."""
     top = {cell for row in rows[:15] for cell in row if isinstance(cell, str)}
-    fits = not request.known_columns.isdisjoint(map(name_key, top))
+    fits = request.has_known_column(top)
     size = sum(len(str(cell)) for row in rows[:5000] for cell in row)
     weight = 1 + 2 * min(sum(map(is_column_name, top)), 2)
     return bool(rows), fits, request.sheet_rank(sheet), size * weight

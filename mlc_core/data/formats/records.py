@@ -9,7 +9,7 @@ import numpy as np
 
 from mlc_core.data import limits
 from mlc_core.data.formats.values import cell_text, columns_of_records, table_of_values, text_column
-from mlc_core.data.table import NoRows, Request, Table, make_table, name_key
+from mlc_core.data.table import NoRows, Request, Table, make_table
 from mlc_core.data.text import Text
 from mlc_core.data.vocabulary import names_a_part
 from mlc_core.data.wording import listed
@@ -73,7 +73,7 @@ def _table_of_lists(lists: dict[str, list], request: Request) -> Table:
     request.check_sheet(tuple(lists), "list")
 
     def promise(key: str) -> tuple:
-        fits = not request.known_columns.isdisjoint(map(name_key, lists[key][0]))
+        fits = request.has_known_column(lists[key][0])
         return fits, request.sheet_rank(key), sum(len(str(item)) for item in lists[key][:5000])
 
     best = request.choices.sheet or max(lists, key=promise)
