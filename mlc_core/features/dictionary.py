@@ -128,15 +128,14 @@ def fit_pca(
         if is_dense(A):
             chunks = (A[chunk].toarray() for chunk in row_chunks(rows, ROWS_A_CHUNK))
             products = (dense_times(chunk.T, dense_times(chunk, basis)) for chunk in chunks)
-            product = sum(products, np.zeros_like(basis))
-        else:
-            product = np.empty_like(basis)
+            return sum(products, np.zeros_like(basis)) - np.outer(mean, mean @ basis)
+        product, means = np.empty_like(basis), mean @ basis
 
-            def one(columns: slice) -> None:
-                product[:, columns] = times(At, times(A, basis[:, columns]))
+        def one(columns: slice) -> None:
+            uncentred = times(At, times(A, basis[:, columns]))
+            product[:, columns] = uncentred - np.outer(mean, means[columns])
 
-            in_threads(one, row_chunks(basis.shape[1], 32))
-        product -= np.outer(mean, mean @ basis)
+        in_threads(one, row_chunks(basis.shape[1], 32))
         return product
 
     k = min(k, features, max(rows - 1, 1))

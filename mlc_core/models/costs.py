@@ -13,6 +13,7 @@ from mlc_core.data.dataset import Dataset
 from mlc_core.data.splits import scored_row_limit
 from mlc_core.models.member_settings import DictionarySettings, MemberSettings, member_names
 from mlc_core.models.settings import Settings
+from mlc_core.solvers.lbfgs import PRECONDITIONER_RANK
 
 SAMPLED_TEXTS = 300
 SAMPLED_CHARACTERS = 20_000
@@ -199,7 +200,7 @@ def _dictionary_cost(shape: Shape, settings: DictionarySettings) -> Cost:
         * (stored * (shape.folds + 1) + shape.scored * (1 + settings.has_baseline))
     )
     passing = 4 * max(5 * features * k, rows * (2 * width + k) + d**2 * (settings.q > 1))
-    passing += 8 * penalties * shape.labels * stored
+    passing += (8 * penalties * shape.labels + 20 * PRECONDITIONER_RANK) * stored
     lever = "k" if 5 * features * k > rows * d else "d"
     return Cost(
         (learning + solving) * times_over / FLOPS,

@@ -7,11 +7,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from mlc_core.data.copies import copy_numbers
+from mlc_core.executor import in_threads
 from mlc_core.features.dictionary import DictionaryFeatures
 from mlc_core.features.views import View, dictionary_view
+from mlc_core.models.costs import Shape, member_cost
 from mlc_core.models.fits import FittedMember
 from mlc_core.models.member_fits import FitTask, Job, Scored
-from mlc_core.models.member_settings import DictionarySettings
+from mlc_core.models.member_settings import BASELINE, DictionarySettings
 from mlc_core.models.members.dictionary import (
     Dictionary,
     Path,
@@ -25,9 +27,26 @@ from mlc_core.solvers.lbfgs import Design, Spectrum, Stacked, spectrum_of
 
 _CLASSIFIER_SETTINGS = {"penalty", "classifier", "per_label_penalty", "baseline"}
 _MOST_KEPT_BYTES = 256 << 20
+_MOST_BYTES_ALONGSIDE = 256 << 20
 
 
-def fit_dictionary(
+def fit_with_baseline(
+    job: Job, settings: DictionarySettings, shape: Shape, progress: Progress
+) -> list[list[Scored]]:
+    """The method's results, then its baseline's if it has one."""
+    if not settings.has_baseline:
+        return [_fit_path(job, settings, "dictionary", progress)]
+    baseline = settings.model_copy(update={"classifier_input": "normalised"})
+    costs = [member_cost(shape, member) for member in (settings, baseline)]
+    stretches = progress.share(cost.seconds for cost in costs)
+    paths = zip((settings, baseline), ("dictionary", BASELINE), stretches, strict=True)
+    if costs[1].passing > _MOST_BYTES_ALONGSIDE:
+        return [_fit_path(job, *path) for path in paths]
+    # The baseline's steps are too small to share out, so it takes one core beside the PCA.
+    return in_threads(lambda path: _fit_path(job, *path), paths)
+
+
+def _fit_path(
     job: Job, settings: DictionarySettings, name: str, progress: Progress
 ) -> list[Scored]:
     """One result for each fit. With a single fold, the final fit keeps that fold's features."""
@@ -78,8 +97,10 @@ class _Features:
 
     @cached_property
     def view(self) -> View:
-        return self.stages.get(
-            lambda: dictionary_view(self.task.job.source.take(self.rows), self.settings.words)
+        source, stages = self.task.job.source.take(self.rows), self.stages
+        # The baseline asks for the same view, perhaps at the same time.
+        return source.shared.get(
+            stages.key, lambda: stages.get(lambda: dictionary_view(source, self.settings.words))
         )
 
     def matrix(self, rows: np.ndarray) -> sp.csr_array:

@@ -37,10 +37,7 @@ class Job:
     split: Split
     executor: Executor
     stages: Stages
-
-    @cached_property
-    def source(self) -> Source:
-        return Source.of(self.dataset.documents)
+    source: Source
 
     def tasks(self) -> list[FitTask]:
         split = self.split

@@ -11,9 +11,10 @@ from mlc_core.data.dataset import Dataset
 from mlc_core.data.splits import split_rows
 from mlc_core.errors import WorkbenchError
 from mlc_core.executor import Executor, Threads, one_blas_thread
+from mlc_core.features.source import Source
 from mlc_core.models.auto import resolve
 from mlc_core.models.costs import embedding_seconds, member_cost, shape_of
-from mlc_core.models.dictionary_fits import fit_dictionary
+from mlc_core.models.dictionary_fits import fit_with_baseline
 from mlc_core.models.estimate import refuse_if_too_large
 from mlc_core.models.fits import Fit
 from mlc_core.models.member_fits import Job, Scored, fit_members
@@ -53,7 +54,7 @@ def train(
 
     earlier = ChainMap(*(run.stages for run in reuse))
     stages = Stages(earlier).under(STAGE_VERSION, dataset.content_id, resolved.seed)
-    job = Job(dataset, resolved, split, executor or Threads(), stages)
+    job = Job(dataset, resolved, split, executor or Threads(), stages, Source.of(dataset.documents))
     for_members, for_combiner = progress.divide(
         [5, 1] if resolved.combiner == "shared" else [20, 1]
     )
@@ -91,23 +92,20 @@ def _fit_everything(job: Job, progress: Progress) -> list[list[Scored]]:
     shape = shape_of(job.dataset, settings)
     others: list[MemberSettings] = [m for m in settings.members if m.kind != "dictionary"]
     costs = [member_cost(shape, member).seconds for member in others]
-    paths = {}
-    if dictionary := settings.dictionary:
-        paths["dictionary"] = dictionary
-        if dictionary.has_baseline:
-            paths[BASELINE] = dictionary.model_copy(update={"classifier_input": "normalised"})
+    dictionary = settings.dictionary
     embedding = embedding_seconds(shape) * ("embeddings" in views_of(others))
-    for_embedding, for_others, *for_paths = progress.divide(
-        [embedding, sum(costs), *(member_cost(shape, member).seconds for member in paths.values())]
+    for_embedding, for_others, for_dictionary = progress.divide(
+        [embedding, sum(costs), member_cost(shape, dictionary).seconds if dictionary else 0]
     )
     if embedding:
         job.source.embeddings(
             settings.features.embeddings or "", for_embedding.named("Embedding the texts")
         )
     fits = fit_members(job, others, costs, for_others) if others else [[] for _ in job.tasks()]
-    for (name, member), stretch in zip(paths.items(), for_paths, strict=True):
-        for fit, scored in zip(fits, fit_dictionary(job, member, name, stretch), strict=True):
-            fit.append(scored)
+    if dictionary:
+        for path in fit_with_baseline(job, dictionary, shape, for_dictionary):
+            for fit, scored in zip(fits, path, strict=True):
+                fit.append(scored)
     order = member_names(settings.members)
     return [sorted(fit, key=lambda scored: order.index(scored[0].names[0])) for fit in fits]
 

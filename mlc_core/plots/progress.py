@@ -19,7 +19,7 @@ def progress_charts(points: Iterable[ChartPoint]) -> dict[str, go.Figure]:
         charts.setdefault(title, {}).setdefault(line, {})[point.x] = point
     figures = {}
     for title, lines in charts.items():
-        series = {name: list(by_x.values()) for name, by_x in lines.items()}
+        series = {name: list(by_x.values()) for name, by_x in sorted(lines.items())}
         every = [point for line_points in series.values() for point in line_points]
         figures[title] = (
             _bars(title, every) if isinstance(every[0].x, str) else _lines(title, series)

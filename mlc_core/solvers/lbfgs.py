@@ -46,18 +46,18 @@ class Design:
         """(labels, columns) to (labels, rows)."""
         split = len(self.offset)
         # BLAS is quicker with the tall matrix on the left, even counting the copy.
-        result = dense_times(self.dense, weights[:, split:].T)
+        result = dense_times(self.dense, weights[:, split:].T, "F")
         if split:
-            result += times(self.sparse, weights[:, :split].T) - weights[:, :split] @ self.offset
-        return np.ascontiguousarray(result.T)
+            first = weights[:, :split]
+            result += times(self.sparse, first.T, "F") - first @ self.offset
+        return result.T
 
     def pull(self, slopes: np.ndarray) -> np.ndarray:
         """(labels, rows) to (labels, columns)."""
         if not len(self.offset):
             return dense_times(slopes, self.dense)
-        first = times(self._sparse_transposed, slopes.T).T - np.outer(
-            slopes.sum(axis=1), self.offset
-        )
+        first = times(self._sparse_transposed, slopes.T, "F").T
+        first -= np.outer(slopes.sum(axis=1), self.offset)
         return np.hstack([first, dense_times(slopes, self.dense)])
 
     @cached_property
@@ -124,7 +124,7 @@ def fit_penalised(
     weights = np.zeros((labels, design.shape[1]), np.float32) if start is None else start.copy()
     objectives = np.zeros(labels)
     for batch in row_chunks(labels, LABELS_A_BATCH):
-        signs = np.ascontiguousarray(np.where(Y[:, batch].T, np.float32(1), np.float32(-1)))
+        signs = 2 * Y[:, batch].T.copy().astype(np.float32) - 1
         search = _Search(design, signs, penalty, spectrum, hinge, weights[batch], objectives[batch])
         going = np.arange(len(signs))
         for iteration in range(MAX_ITERATIONS):
@@ -154,7 +154,7 @@ class _Search:
         labels, columns = weights.shape
         self.margins = design.margins(weights) if weights.any() else np.zeros_like(signs)
         self.slopes, self.curvature = np.empty_like(signs), np.empty(labels)
-        self.moves, self.turns = np.zeros((2, labels, HISTORY, columns), np.float32)
+        self.moves, self.turns = np.empty((2, labels, HISTORY, columns), np.float32)
         self.gradients = np.zeros_like(weights)
         everyone = np.arange(labels)
         self._advance(everyone, np.zeros_like(weights), np.zeros_like(signs), 0)

@@ -1,6 +1,6 @@
 """Products of a matrix with weights, spread over the cores."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import scipy.sparse as sp
@@ -11,6 +11,8 @@ from mlc_core.solvers import lanes
 from mlc_core.solvers.lanes import load, spread, store
 
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
+# A result that will be read by columns is cheaper to turn piece by piece, while it is in the cache.
+Order = Literal["C", "F"]
 
 # Above this share of non-zeros, BLAS on dense chunks beats the sparse kernels.
 DENSE_SHARE = 0.25
@@ -77,22 +79,27 @@ def _sparse_product(matrix: Csr, weights: Csr, first: int, out: np.ndarray) -> N
 
 
 @one_blas_thread()
-def dense_times(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+def dense_times(left: np.ndarray, right: np.ndarray, order: Order = "C") -> np.ndarray:
     """`left @ right`, in pieces along the result's longer side."""
-    out = np.empty((len(left), right.shape[1]), np.result_type(left, right))
+    out = np.empty((len(left), right.shape[1]), np.result_type(left, right), order)
     chunks = even_chunks(max(out.shape), _DENSE_PIECE)
     if len(left) >= right.shape[1]:
         pieces = [(left[c], right, out[c]) for c in chunks]
     else:
         pieces = [(left, right[:, c], out[:, c]) for c in chunks]
-    in_threads(lambda piece: np.matmul(*piece), pieces)
+    if order == "C":
+        in_threads(lambda piece: np.matmul(*piece), pieces)
+    else:
+        in_threads(lambda piece: np.copyto(piece[2], piece[0] @ piece[1]), pieces)
     return out
 
 
-def times(matrix: sp.csr_array, weights: np.ndarray | sp.csr_array) -> np.ndarray:
+def times(
+    matrix: sp.csr_array, weights: np.ndarray | sp.csr_array, order: Order = "C"
+) -> np.ndarray:
     """Dense float32 `matrix @ weights`. A row's result does not depend on the other rows."""
     require_match(matrix, weights)
-    out = np.zeros((matrix.shape[0], weights.shape[1]), np.float32)
+    out = np.zeros((matrix.shape[0], weights.shape[1]), np.float32, order)
     indptr, indices, data = rows = parts(matrix)
     if sp.issparse(weights):
         sparse = parts(weights)

@@ -7,6 +7,7 @@ import scipy.linalg as la
 
 from mlc_core.executor import in_threads, row_chunks
 from mlc_core.progress import SILENT, Progress
+from mlc_core.solvers.eigen import eigenpairs
 from mlc_core.solvers.products import dense_times
 
 OVERSAMPLING = 16
@@ -35,7 +36,7 @@ def leading_eigenvectors(
         basis = _orthonormal(multiply(basis))
         progress.report((iteration + 1) / (iterations + 2))
     projected = _symmetric_product(basis, multiply(basis))
-    values, rotation = _leading(la.eigh(projected, _gram(basis), check_finite=False), k)
+    values, rotation = _leading(eigenpairs(projected, _gram(basis)), k)
     return values, dense_times(basis, rotation)
 
 
@@ -52,11 +53,15 @@ def _over_a_triangle(work: Callable[[slice], object], size: int) -> None:
 
 def _symmetric_product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """leftᵀ right, where that is symmetric, so that only one half needs computing."""
-    upper = np.zeros((left.shape[1],) * 2, np.float32)
-    _over_a_triangle(
-        lambda c: np.matmul(left[:, : c.stop].T, right[:, c], upper[: c.stop, c]), len(upper)
-    )
-    return np.triu(upper) + np.triu(upper, 1).T
+    out = np.empty((left.shape[1],) * 2, np.float32)
+
+    def one(c: slice) -> None:
+        np.matmul(left[:, : c.stop].T, right[:, c], out[: c.stop, c])
+        out[c, : c.start] = out[: c.start, c].T
+        out[c, c] = np.triu(out[c, c]) + np.triu(out[c, c], 1).T
+
+    _over_a_triangle(one, len(out))
+    return out
 
 
 def _gram(basis: np.ndarray) -> np.ndarray:

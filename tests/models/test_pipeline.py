@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from mlc_core.data.dataset import Dataset, Documents, as_features, as_texts
 from mlc_core.data.sample import sample_dataset
 from mlc_core.errors import WorkbenchError
-from mlc_core.models import estimate
+from mlc_core.models import dictionary_fits, estimate
 from mlc_core.models.members import FITTERS
 from mlc_core.models.pipeline import train
 from mlc_core.models.settings import preset
@@ -229,3 +229,15 @@ def test_a_run_that_cannot_fit_is_refused_naming_the_setting(dataset, monkeypatc
 def test_a_model_whose_parts_do_not_fit_is_refused(run):
     with pytest.raises(WorkbenchError, match="damaged"):
         replace(run.model(), label_names=run.label_names[1:]).check()
+
+
+@pytest.mark.parametrize("folds", [1, 2])
+def test_the_baseline_alongside_shares_the_view_and_changes_no_result(dataset, monkeypatch, folds):
+    settings = METHODS["dictionary"].changed({"split": {"folds": folds}})
+    together = train(dataset, settings)
+    monkeypatch.setattr(dictionary_fits, "_MOST_BYTES_ALONGSIDE", 0)
+    in_turn = train(dataset, settings)
+    for fit in together.fits:
+        method, baseline = fit.members
+        assert method.view is baseline.view
+    np.testing.assert_equal(together.fit_scores, in_turn.fit_scores)
