@@ -26,6 +26,8 @@ def run(arguments: argparse.Namespace) -> None:
         sys.argv += ["--browser.serverAddress", shown]
     if arguments.scheduler:
         os.environ["MLC_SCHEDULER"] = arguments.scheduler
+    # Otherwise OpenBLAS's idle threads spin for a tenth of a second whenever it loads or is used.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     start_worker_early()
     runpy.run_module("streamlit", run_name="__main__")
 

@@ -119,6 +119,11 @@ class Dispatcher:
                 self._waiting = [entry for entry in self._waiting if entry[1] != job]
                 self._end(job, ("cancelled", None))
 
+    @property
+    def busy(self) -> bool:
+        with self.lock:
+            return bool(self._current or self._waiting)
+
     def place(self, job: Job) -> int | None:
         with self.lock:
             jobs = [other for _, other in self._waiting]

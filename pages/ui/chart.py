@@ -4,14 +4,16 @@ Streamlit's own chart is built afresh whenever its data changes, which takes lon
 rest of a slider's move. This one is redrawn in place, by chart.js.
 """
 
+import functools
 import json
+import re
 from collections.abc import Callable
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
-from starlette.responses import FileResponse
+from starlette.responses import Response
 from starlette.routing import Route
 
 if TYPE_CHECKING:
@@ -19,14 +21,29 @@ if TYPE_CHECKING:
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 _FRAME = '<div class="chart" role="figure" data-testid="chart" style="contain: strict"></div>'
+_WRAPPED = re.compile(
+    rb"\(\s*function\(root, factory\).{,300}?var Plotly=\(\(\)=>\{(.*)return Plotly;\s*\}\)\);",
+    re.DOTALL,
+)
 
 
 def library_route() -> Route:
     """Plotly's own copy of plotly.js, so that no page needs the internet."""
-    library = resources.files("plotly") / "package_data" / "plotly.min.js"
     # Compressing it at each request would hold up the server.
     headers = {"Cache-Control": "max-age=3600", "Content-Encoding": "identity"}
-    return Route("/{base:path}plotly.min.js", lambda _: FileResponse(str(library), headers=headers))
+    return Route(
+        "/{base:path}plotly.min.js", lambda _: Response(library(), 200, headers, "text/javascript")
+    )
+
+
+@functools.cache
+def library() -> bytes:
+    """Without its module wrapper, for which Chromium scans all 5 MB twice more, stalling the page.
+
+    A `function` in brackets is compiled while the file arrives; an arrow function is not.
+    """
+    source = (resources.files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+    return _WRAPPED.sub(rb'"use strict";var Plotly=(function(){\1', source, count=1)
 
 
 def chart(

@@ -4,6 +4,7 @@ import functools
 import importlib
 import logging
 import threading
+import time
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -15,7 +16,9 @@ from pages.ui.text import plain
 
 # Held while pandas loads: Plotly, in another thread, would take it half-imported.
 LOADING_PANDAS = threading.Lock()
-_SLOW_TO_LOAD = "curves_views", "curves_labels", "data_sources", "document_views", "lessons"
+_FOR_CURVES = "curves_views", "curves_labels"
+_FOR_OTHER_PAGES = "data_sources", "document_views", "lessons"
+_HEAD_START_SECONDS = 3
 
 
 @asynccontextmanager
@@ -51,14 +54,23 @@ def prepare_other_pages() -> threading.Thread:
     def load() -> None:
         with LOADING_PANDAS:
             importlib.import_module("pandas")
+        from mlc_core.runs.dispatcher import DISPATCHER
         from mlc_core.runs.warming import load_tuning_kernels
 
         load_tuning_kernels()
-        for name in _SLOW_TO_LOAD:
-            importlib.import_module(f"pages.ui.{name}")
+        _import_views(_FOR_CURVES)
+        # A visitor who has already started a job is waiting for its curves.
+        if DISPATCHER.busy:
+            time.sleep(_HEAD_START_SECONDS)
+        _import_views(_FOR_OTHER_PAGES)
 
     (loading := threading.Thread(target=load, daemon=True)).start()
     return loading
+
+
+def _import_views(names: tuple[str, ...]) -> None:
+    for name in names:
+        importlib.import_module(f"pages.ui.{name}")
 
 
 def show_refusal(error: Exception) -> bool:
