@@ -31,19 +31,26 @@ def worker_process() -> subprocess.Popen[bytes]:
     return start_background("mlc_core.runs.worker", subprocess.PIPE)
 
 
-def become_background() -> None:
-    """Call this before any heavy import, since the threads that they start inherit the priority."""
-    with suppress(psutil.Error):
-        process = psutil.Process()
-        process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(process.nice(), _NICENESS)))
+def end_with_parent() -> None:
     # Ctrl+C reaches the whole terminal; the parent decides when this process ends.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
 
 
+def give_way_to_pages() -> None:
+    _lower_priority(_NICENESS, "BELOW_NORMAL_PRIORITY_CLASS")
+
+
 def give_way_to_all() -> None:
-    with suppress(psutil.Error):
-        psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", _MOST_NICENESS))
+    _lower_priority(_MOST_NICENESS, "IDLE_PRIORITY_CLASS")
+
+
+def _lower_priority(niceness: int, on_windows: str) -> None:
+    process = psutil.Process()
+    # On Linux each thread has a priority of its own.
+    for pid in [thread.id for thread in process.threads()] if psutil.LINUX else [process.pid]:
+        with suppress(psutil.Error):
+            psutil.Process(pid).nice(getattr(psutil, on_windows, max(process.nice(), niceness)))
 
 
 def _end_with(parent_pid: int) -> None:

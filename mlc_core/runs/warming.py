@@ -5,7 +5,12 @@ import threading
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from mlc_core.runs.background import become_background, give_way_to_all, start_background
+from mlc_core.runs.background import (
+    end_with_parent,
+    give_way_to_all,
+    give_way_to_pages,
+    start_background,
+)
 
 if TYPE_CHECKING:
     from mlc_core.models.run import Run
@@ -13,17 +18,24 @@ if TYPE_CHECKING:
 _ROWS = 120
 
 
-def get_ready() -> Run:
-    """Train the sample, which loads what the default method needs; a run on it can reuse this one.
+def get_ready() -> list[Run]:
+    """Train the sample, which loads what the default method needs; returns a run worth reusing.
 
-    If any kernel must be compiled, a helper compiles the rest.
+    Where the store already has that run, a few rows do. If any kernel must be compiled, a helper
+    compiles the rest.
     """
     from numba.core import event
 
     from mlc_core.data.sample import sample_dataset
     from mlc_core.models.pipeline import train
     from mlc_core.models.settings import preset
+    from mlc_core.runs.store import Workspace
 
+    sample, settings = sample_dataset(), preset()
+    stored = any(
+        info.finished and (info.content_id, info.settings) == (sample.content_id, settings)
+        for info in Workspace.local().runs()
+    )
     first = threading.Lock()
 
     class CallHelper(event.Listener):
@@ -35,7 +47,8 @@ def get_ready() -> Run:
             pass
 
     with event.install_listener("numba:compile", CallHelper()):
-        return train(sample_dataset(), preset())
+        run = train(sample_dataset(_ROWS) if stored else sample, settings)
+    return [] if stored else [run]
 
 
 def load_tuning_kernels() -> None:
@@ -72,5 +85,6 @@ def _compile_the_rest() -> None:
 
 
 if __name__ == "__main__":
-    become_background()
+    end_with_parent()
+    give_way_to_pages()
     _compile_the_rest()

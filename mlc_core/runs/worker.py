@@ -8,7 +8,7 @@ import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mlc_core.runs.background import become_background
+from mlc_core.runs.background import end_with_parent, give_way_to_pages
 
 if TYPE_CHECKING:
     from mlc_core.models.run import Run
@@ -19,28 +19,44 @@ _trained_ahead: list[Run] = []
 
 
 def main() -> None:
-    become_background()
+    end_with_parent()
     # Whatever a library prints must not be taken for a reply.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
 
     # Loading makes many objects and little garbage, so collecting meanwhile only costs time.
     gc.disable()
+    _load_arrow_without_pandas()
     from mlc_core.runs.jobs import Job
     from mlc_core.runs.store import Workspace, forget_opened
     from mlc_core.runs.warming import get_ready
 
     try:
-        _trained_ahead.append(get_ready())
+        _trained_ahead.extend(get_ready())
     except Exception:  # Each job compiles what it needs, and reports its own failure.
         traceback.print_exc()
     gc.freeze()
     gc.enable()
+    give_way_to_pages()
     for line in sys.stdin:
         folder, quota, run_id, kind = json.loads(line)
         ending = attempt(Job(Workspace(Path(folder), quota), run_id, kind))
         forget_opened()
         print(json.dumps(ending), file=replies, flush=True)
+
+
+def _load_arrow_without_pandas() -> None:
+    """Arrow looks for pandas once, at its first array, and no job has a use for it."""
+    import pyarrow as pa
+
+    class NoPandas:
+        def find_spec(self, name: str, *_: object) -> None:
+            if name == "pandas":
+                raise ModuleNotFoundError(name)
+
+    sys.meta_path.insert(0, finder := NoPandas())
+    pa.array([])
+    sys.meta_path.remove(finder)
 
 
 def attempt(job: Job) -> Ending:

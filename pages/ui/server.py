@@ -24,6 +24,7 @@ _HEAD_START_SECONDS = 3
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     logging.getLogger("streamlit.error_util").addFilter(_is_a_fault)
+    logging.getLogger("streamlit.runtime.app_session").addFilter(_is_no_late_poll)
     if not st.get_option("server.headless"):
         host, port = st.get_option("browser.serverAddress"), st.get_option("server.port")
         scheme = "https" if st.get_option("server.sslCertFile") else "http"
@@ -82,3 +83,8 @@ def show_refusal(error: Exception) -> bool:
 
 def _is_a_fault(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], WorkbenchError))
+
+
+def _is_no_late_poll(record: logging.LogRecord) -> bool:
+    """A tab may ask once more after a job that has just ended, which is no news to anyone."""
+    return not str(record.msg).startswith("The fragment with id")

@@ -56,6 +56,14 @@ def test_a_queued_run_equals_one_trained_directly(workspace, data_id, blend_run)
     assert (info.sweep, info.test) == ("tag", blend_run.figures("test"))
 
 
+@pytest.mark.skipif(not psutil.LINUX, reason="Elsewhere a thread has its process's priority.")
+def test_every_thread_of_a_ready_worker_gives_way_and_pandas_is_not_loaded(workspace, data_id):
+    assert ended(workspace, queue.train(workspace, data_id, QUICK)).state == "done"
+    (worker,) = workers()
+    assert min(psutil.Process(thread.id).nice() for thread in worker.threads()) >= 5
+    assert not [part.path for part in worker.memory_maps() if "/pandas/" in part.path]
+
+
 def test_workspaces_take_turns_and_a_cancel_moves_the_rest_up(workspace, data_id):
     visitor = Workspace.of_visitor("token")
     first = held(workspace, data_id)
