@@ -5,17 +5,44 @@ import scipy.sparse as sp
 
 from mlc_core.compiling import exact_kernel, kernel
 from mlc_core.executor import in_threads, row_chunks
-from mlc_core.solvers.lanes import WIDTH, any_above, load
+from mlc_core.solvers.lanes import WIDTH, any_above, load, maximum, store
 from mlc_core.solvers.products import Csr, is_dense, parts, require_match
 
 QUERIES_A_TASK = 256
+# A feature that this share of the documents has is quicker to add as a dense row.
+COMMON_SHARE = 0.25
+
+
+@exact_kernel
+def _bar(values: np.ndarray, floor: float, k: int) -> float:
+    """`floor`, or a higher value that k of the values exceed, and few more.
+
+    Each of k groups whose largest value passes a bar has a value of its own that does.
+    """
+    blocks = 1 + 2 * k // WIDTH
+    if len(values) < 2 * blocks * WIDTH:
+        return floor
+    tops = np.empty(blocks * WIDTH, np.float32)
+    tops[:] = floor
+    for start in range(0, len(values) // WIDTH - blocks + 1, blocks):
+        for block in range(blocks):
+            store(tops, block, maximum(load(values, start + block), load(tops, block)))
+    bar, low, high = floor, tops[0], tops[0]
+    for group in range(len(tops)):
+        low, high = min(low, tops[group]), max(high, tops[group])
+    for _ in range(10):
+        middle, count = (low + high) / np.float32(2), 0
+        for group in range(len(tops)):
+            count += tops[group] > middle
+        bar, low, high = (middle, middle, high) if count >= k else (bar, low, middle)
+    return bar
 
 
 @exact_kernel
 def _select(values: np.ndarray, floor: float, found: np.ndarray, best: np.ndarray) -> None:
     """The largest values above `floor`, falling, the earlier first among equals; −1 for none."""
     last = len(found) - 1
-    found[:], best[:] = -1, floor
+    found[:], best[:] = -1, _bar(values, floor, len(found))
     for start in range(0, len(values), WIDTH):
         if start + WIDTH <= len(values) and not any_above(load(values, start // WIDTH), best[last]):
             continue
@@ -43,17 +70,29 @@ def largest(matrix: np.ndarray, k: int, floor: float = -np.inf) -> tuple[np.ndar
 
 @kernel
 def _search(
-    queries: Csr, first: int, index: Csr, size: int, found: np.ndarray, best: np.ndarray
+    queries: Csr,
+    first: int,
+    index: Csr,
+    places: np.ndarray,
+    common: np.ndarray,
+    found: np.ndarray,
+    best: np.ndarray,
 ) -> None:
+    """places: (features,) each one's row in `common`, or −1 where `index` serves."""
     indptr, indices, data = queries
     starts, documents, values = index
-    similarity = np.empty(size, np.float32)
+    similarity = np.empty(common.shape[1], np.float32)
     for query in range(len(found)):
         similarity[:] = 0
         for entry in range(indptr[first + query], indptr[first + query + 1]):
             feature, value = indices[entry], data[entry]
-            for posting in range(starts[feature], starts[feature + 1]):
-                similarity[documents[posting]] += value * values[posting]
+            place = places[feature]
+            if place >= 0:
+                for document in range(len(similarity)):
+                    similarity[document] += value * common[place, document]
+            else:
+                for posting in range(starts[feature], starts[feature + 1]):
+                    similarity[documents[posting]] += value * values[posting]
         _select(similarity, 0.0, found[query], best[query])
 
 
@@ -67,10 +106,15 @@ def nearest(queries: sp.csr_array, index: sp.csr_array, k: int) -> tuple[np.ndar
     found, best = np.empty((count, k), np.int32), np.empty((count, k), np.float32)
     dense = index.toarray() if is_dense(index) else None
     asked, postings = parts(queries), parts(index)
+    # A few queries should not pay for the dense rows.
+    worth_it = dense is None and count >= QUERIES_A_TASK
+    is_common = (np.diff(index.indptr) > COMMON_SHARE * size) & worth_it
+    places = np.where(is_common, np.cumsum(is_common) - 1, -1)
+    common = index[is_common].toarray().astype(np.float32, copy=False)
 
     def search(rows: slice) -> None:
         if dense is None:
-            _search(asked, rows.start, postings, size, found[rows], best[rows])
+            _search(asked, rows.start, postings, places, common, found[rows], best[rows])
         else:
             found[rows], best[rows] = largest(queries[rows].toarray() @ dense, k, 0.0)
 
