@@ -70,6 +70,12 @@ def load_tuning_kernels() -> None:
 def _compile_the_rest() -> None:
     """Start with what the worker reaches last, so that it finds those kernels in the cache."""
     import numpy as np
+    import scipy.sparse as sp
+
+    from mlc_core.solvers.l1_logistic import fit_l1_logistic
+
+    # The slowest to compile, so it cannot wait for the other imports.
+    fit_l1_logistic(sp.eye_array(2, format="csr"), np.eye(2, dtype=bool), [1.0])
 
     from mlc_core.data.dataset import Documents, as_features
     from mlc_core.data.sample import sample_dataset
