@@ -46,12 +46,28 @@ def _on_a_core() -> Iterator[None]:
             _this_thread.holds_a_core = False
 
 
+@contextmanager
+def _sharing(interrupted: threading.Event) -> Iterator[None]:
+    """Only the main thread hears Ctrl+C, so the threads of one piece of work tell each other."""
+    before = getattr(_this_thread, "interrupted", None)
+    _this_thread.interrupted = interrupted
+    try:
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+        yield
+    except KeyboardInterrupt:
+        interrupted.set()
+        raise
+    finally:
+        _this_thread.interrupted = before
+
+
 def in_threads[T, R](
     work: Callable[[T], R], items: Iterable[T], progress: Progress = SILENT
 ) -> list[R]:
     """`work` on every item, in order, with at most one busy thread a core however deep it nests.
 
-    Of several errors, the earliest item's is raised.
+    Of several errors, the earliest item's is raised. Ctrl+C ends all the nested work too.
     """
     to_do = deque(enumerate(items))
     count = len(to_do)
@@ -63,6 +79,7 @@ def in_threads[T, R](
     errors: dict[int, BaseException] = {}
     under_way: set[int] = set()
     changed = threading.Condition()
+    interrupted = getattr(_this_thread, "interrupted", None) or threading.Event()
 
     def do_one() -> None:
         with changed:
@@ -71,7 +88,8 @@ def in_threads[T, R](
             index, item = to_do.popleft()
             under_way.add(index)
         try:
-            results[index] = work(item)
+            with _sharing(interrupted):
+                results[index] = work(item)
             progress.report(len(results) / count)
         except BaseException as error:
             errors[index] = error
@@ -86,7 +104,7 @@ def in_threads[T, R](
             with _on_a_core():
                 do_one()
 
-    with waiting():
+    with _sharing(interrupted), waiting():
         try:
             for _ in range(min(CORES, count) - 1):
                 _helpers.submit(take_turns)

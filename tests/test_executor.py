@@ -34,6 +34,24 @@ def test_nested_work_keeps_its_order_and_never_oversubscribes():
     assert max(most) <= CORES
 
 
+@pytest.mark.skipif(CORES < 2, reason="It takes two threads at once.")
+def test_ctrl_c_in_one_thread_ends_the_work_nested_in_another():
+    begun, rounds = threading.Event(), []
+
+    def work(item):
+        if item == 0:
+            begun.wait()
+            raise KeyboardInterrupt
+        for _ in range(2000):
+            rounds.append(in_threads(time.sleep, [0.002] * 2))
+            begun.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        in_threads(work, range(2))
+    assert len(rounds) < 2000
+    assert in_threads(abs, [-1, -2]) == [1, 2]
+
+
 def test_a_relay_keeps_results_in_order_and_raises_the_earliest_error():
     def work(item):
         time.sleep(0.002 * (item % 2 == 0))

@@ -38,9 +38,9 @@ def library_route() -> Route:
 
 @functools.cache
 def library() -> bytes:
-    """Without its module wrapper, for which Chromium scans all 5 MB twice more, stalling the page.
+    """Without its module wrapper, which adds over half to the time that Chromium takes to load it.
 
-    A `function` in brackets is compiled while the file arrives; an arrow function is not.
+    V8 takes a `function` in brackets as a hint to compile it at once.
     """
     source = (resources.files("plotly") / "package_data" / "plotly.min.js").read_bytes()
     return _WRAPPED.sub(rb'"use strict";var Plotly=(function(){\1', source, count=1)
