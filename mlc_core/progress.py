@@ -54,6 +54,11 @@ class Progress:
 
         return Progress(listen) if self.listener else self
 
+    def unnamed(self) -> Progress:
+        """For work on the side, which moves a steady bar but leaves its stage to the main work."""
+        quiet = replace(self, stage="")
+        return Progress(lambda event: quiet.report(event.fraction, event.point))
+
     def divide(self, costs: Iterable[float]) -> list[Progress]:
         """Consecutive stretches, each as wide as its share of the cost."""
         costs = list(costs)

@@ -38,11 +38,12 @@ def fit_with_baseline(
         return [_fit_path(job, settings, "dictionary", progress)]
     baseline = settings.model_copy(update={"classifier_input": "normalised"})
     costs = [member_cost(shape, member) for member in (settings, baseline)]
-    stretches = progress.share(cost.seconds for cost in costs)
-    paths = zip((settings, baseline), ("dictionary", BASELINE), stretches, strict=True)
+    for_method, for_baseline = progress.share(cost.seconds for cost in costs)
+    method = settings, "dictionary", for_method
     if costs[1].passing > _MOST_BYTES_ALONGSIDE:
-        return [_fit_path(job, *path) for path in paths]
-    # The baseline's steps are too small to share out, so it takes one core beside the PCA.
+        return [_fit_path(job, *method), _fit_path(job, baseline, BASELINE, for_baseline)]
+    # The baseline's steps are too small to share out, so it fills the gaps that the PCA leaves.
+    paths = method, (baseline, BASELINE, for_baseline.unnamed())
     return in_threads(lambda path: _fit_path(job, *path), paths)
 
 

@@ -234,7 +234,11 @@ def test_a_model_whose_parts_do_not_fit_is_refused(run):
 @pytest.mark.parametrize("folds", [1, 2])
 def test_the_baseline_alongside_shares_the_view_and_changes_no_result(dataset, monkeypatch, folds):
     settings = METHODS["dictionary"].changed({"split": {"folds": folds}})
-    together = train(dataset, settings)
+    events = []
+    together = train(dataset, settings, progress=Progress(events.append))
+    stages = {event.stage for event in events}
+    assert "PCA" in stages and not any("baseline" in stage for stage in stages)
+    assert any("baseline" in event.point.chart for event in events if event.point)
     monkeypatch.setattr(dictionary_fits, "_MOST_BYTES_ALONGSIDE", 0)
     in_turn = train(dataset, settings)
     for fit in together.fits:
