@@ -98,10 +98,8 @@ class _Features:
 
     @cached_property
     def view(self) -> View:
-        source, stages = self.task.job.source.take(self.rows), self.stages
-        # The baseline asks for the same view, perhaps at the same time.
-        return source.shared.get(
-            stages.key, lambda: stages.get(lambda: dictionary_view(source, self.settings.words))
+        return self.stages.get(
+            lambda: dictionary_view(self.task.job.source.take(self.rows), self.settings.words)
         )
 
     def matrix(self, rows: np.ndarray) -> sp.csr_array:

@@ -73,7 +73,7 @@ class FitTask:
             extras = options.power, options.svd, options.sorted_values, job.settings.seed
             return views.with_options(views.text_view(source, name), source, *extras)
 
-        return self.shared.get(name, lambda: self.view_stage(name).get(fit))
+        return self.view_stage(name).get(fit)
 
     def view_stage(self, name: str) -> Stages:
         options = self.job.settings.features

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from mlc_core.data.dataset import fingerprint
+from mlc_core.features.source import Once
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Stages:
     earlier: Mapping[str, Any] = field(default_factory=dict)
     results: dict[str, Any] = field(default_factory=dict)
     key: str = ""
+    once: Once = field(default_factory=Once)
 
     def under(self, *inputs: Any) -> Stages:
         plain = (part.model_dump() if isinstance(part, BaseModel) else part for part in inputs)
@@ -39,8 +41,11 @@ class Stages:
         return self.get(compute) if keep else compute()
 
     def get[T](self, compute: Callable[[], T]) -> T:
+        """Computed once, however many threads ask."""
         if self.key not in self.results:
             known = self.key in self.earlier
-            self.results[self.key] = self.earlier[self.key] if known else compute()
+            self.results[self.key] = (
+                self.earlier[self.key] if known else self.once.get(self.key, compute)
+            )
         result: T = self.results[self.key]
         return result
