@@ -96,27 +96,36 @@ def _search(
         _select(similarity, 0.0, found[query], best[query])
 
 
+def _common_rows(index: sp.csr_array, queries: int) -> tuple[np.ndarray, np.ndarray]:
+    """`_search`'s places and dense rows; none for a few queries, which they would not repay."""
+    features, documents = index.shape
+    places = np.full(features, -1)
+    if queries < QUERIES_A_TASK:
+        return places, np.empty((0, documents), np.float32)
+    common = np.flatnonzero(np.diff(index.indptr) > COMMON_SHARE * documents)
+    places[common] = np.arange(len(common))
+    return places, index[common].toarray().astype(np.float32, copy=False)
+
+
 def nearest(queries: sp.csr_array, index: sp.csr_array, k: int) -> tuple[np.ndarray, np.ndarray]:
     """The k largest positive dot products of each query with `index` (features, documents).
 
     Returns document numbers (−1 where there are fewer) and similarities, each (queries, k).
     """
     require_match(queries, index)
-    count, size = queries.shape[0], index.shape[1]
+    count = queries.shape[0]
     found, best = np.empty((count, k), np.int32), np.empty((count, k), np.float32)
-    dense = index.toarray() if is_dense(index) else None
-    asked, postings = parts(queries), parts(index)
-    # A few queries should not pay for the dense rows.
-    worth_it = dense is None and count >= QUERIES_A_TASK
-    is_common = (np.diff(index.indptr) > COMMON_SHARE * size) & worth_it
-    places = np.where(is_common, np.cumsum(is_common) - 1, -1)
-    common = index[is_common].toarray().astype(np.float32, copy=False)
+    if is_dense(index):
+        dense = index.toarray()
 
-    def search(rows: slice) -> None:
-        if dense is None:
-            _search(asked, rows.start, postings, places, common, found[rows], best[rows])
-        else:
+        def search(rows: slice) -> None:
             found[rows], best[rows] = largest(queries[rows].toarray() @ dense, k, 0.0)
+    else:
+        asked, postings = parts(queries), parts(index)
+        places, common = _common_rows(index, count)
+
+        def search(rows: slice) -> None:
+            _search(asked, rows.start, postings, places, common, found[rows], best[rows])
 
     in_threads(search, row_chunks(count, QUERIES_A_TASK))
     return found, best
