@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from mlc_core.compiling import kernel
 from mlc_core.solvers import lanes
-from mlc_core.solvers.losses import loss_along
+from mlc_core.solvers.losses import loss_along, signs_of
 from mlc_core.solvers.products import Csr, block_product, parts
 
 MAX_ROUNDS = 200
@@ -27,7 +27,7 @@ def fit_l1_logistic(
     """
     (features, rows), labels = Xt.shape, Y.shape[1]
     columns = parts(Xt)
-    signs = np.ascontiguousarray(np.where(Y.T, np.float32(1), np.float32(-1)))
+    signs = signs_of(Y.T)
     positives = Y.sum(axis=0)
     varies = (positives > 0) & (positives < rows)
     odds = np.maximum(positives, 1) / np.maximum(rows - positives, 1)

@@ -13,7 +13,7 @@ import scipy.sparse as sp
 
 from mlc_core.compiling import kernel
 from mlc_core.executor import even_chunks, in_threads, row_chunks
-from mlc_core.solvers.losses import loss_along
+from mlc_core.solvers.losses import loss_along, signs_of
 from mlc_core.solvers.products import dense_times, times, transposed
 from mlc_core.solvers.subspace import leading_eigenvectors
 from mlc_core.storable import storable
@@ -124,7 +124,7 @@ def fit_penalised(
     weights = np.zeros((labels, design.shape[1]), np.float32) if start is None else start.copy()
     objectives = np.zeros(labels)
     for batch in row_chunks(labels, LABELS_A_BATCH):
-        signs = 2 * Y[:, batch].T.copy().astype(np.float32) - 1
+        signs = signs_of(Y[:, batch].T)
         search = _Search(design, signs, penalty, spectrum, hinge, weights[batch], objectives[batch])
         going = np.arange(len(signs))
         for iteration in range(MAX_ITERATIONS):

@@ -7,6 +7,11 @@ from mlc_core.compiling import kernel
 f32 = np.float32
 
 
+def signs_of(truth: np.ndarray) -> np.ndarray:
+    """±1 as contiguous float32."""
+    return 2 * np.ascontiguousarray(truth, bool).astype(f32) - 1
+
+
 @kernel
 def _exp_of_minus(x: np.float32) -> np.float32:
     """exp(−x) for x ≥ 0: a power of two times a short series."""

@@ -6,6 +6,7 @@ import scipy.sparse as sp
 from mlc_core.compiling import kernel
 from mlc_core.solvers import lanes
 from mlc_core.solvers.lanes import any_above, load, maximum, spread, store
+from mlc_core.solvers.losses import signs_of
 from mlc_core.solvers.products import Csr, add_row, parts, row_dot
 
 # A row this far beyond every label's margin is left out of the next epochs.
@@ -31,7 +32,7 @@ def fit_svm(
     (rows, features), labels = X.shape, Y.shape[1]
     matrix = parts(X)
     # Spare lanes have sign 0 and never ask for an update.
-    signs = lanes.block(rows, np.where(Y, np.float32(1), np.float32(-1)))
+    signs = lanes.block(rows, signs_of(Y))
     squares = lanes.block(0) if scales is None else lanes.block(features, scales**2)
     weights, bias, duals = lanes.block(features), lanes.block(1), lanes.block(rows)
     active = np.ones(rows, bool)
